@@ -1,0 +1,136 @@
+package cl
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
+var (
+	loadOnce   sync.Once
+	loadErr    error
+	library    string
+	isLoader   bool // the library dispatches to drivers, so it takes any driver's platform
+	maxVersion = 1000
+)
+
+// Load opens the OpenCL library, once: the one that OCL_LIBRARY names, else one
+// that is preloaded (as by the oclgrind command), else the system's loader.
+func Load() error {
+	loadOnce.Do(func() { loadErr = load() })
+	return loadErr
+}
+
+// Library names the library that Load opened.
+func Library() string { return library }
+
+// HoldTo hides whatever is newer than the given version, for tests. It must
+// come before Load.
+func HoldTo(version int) { maxVersion = version }
+
+// MaxVersion returns the newest OpenCL version that may be used.
+func MaxVersion() int { return maxVersion }
+
+// Replace makes i the whole driver, for tests. It must come before Load.
+func Replace(i Interceptor) {
+	loadOnce.Do(func() {
+		for fn := range entries {
+			entries[fn] = 1
+		}
+	})
+	Intercept(i)
+}
+
+func load() error {
+	if bits.UintSize != 64 {
+		return errors.New("only 64-bit programs are supported")
+	}
+	names, chosen := libraryNames, os.Getenv("OCL_LIBRARY")
+	if chosen != "" {
+		names = []string{chosen}
+	}
+	var lib uintptr
+	var failures []string
+	for _, name := range names {
+		h, err := openLibrary(name)
+		if err == nil {
+			lib, library, isLoader = h, name, chosen == ""
+			break
+		}
+		failures = append(failures, err.Error())
+	}
+	first := FnGetPlatformIDs.String()
+	if h, ok := preloaded(first); ok && chosen == "" && (library == "" || symbol(h, first) != symbol(lib, first)) {
+		lib, library, isLoader = h, "a preloaded library", false
+	}
+	if library == "" {
+		return fmt.Errorf("cannot load the OpenCL library (%s)", strings.Join(failures, "; "))
+	}
+	for fn, f := range funcs {
+		if f.since <= maxVersion {
+			entries[fn] = symbol(lib, f.name)
+		}
+	}
+	if !Has(FnGetPlatformIDs) {
+		return fmt.Errorf("%s is not an OpenCL library: it has no %s", library, first)
+	}
+	return nil
+}
+
+// Platforms lists the loader's platforms, then those of drivers that are
+// installed but not registered with it.
+func Platforms() ([]Platform, error) {
+	defer guardSignals()()
+	all, err := list[Platform](FnGetPlatformIDs)
+	if err != nil && !errors.Is(err, PlatformNotFound) {
+		return nil, err
+	}
+	for _, p := range unregistered() {
+		if !slices.Contains(all, p) {
+			all = append(all, p)
+		}
+	}
+	return all, nil
+}
+
+// Containers often lack NVIDIA's .icd file, and Debian's loader ignores
+// OCL_ICD_FILENAMES. A loader still dispatches on such a driver's platform.
+var unregistered = sync.OnceValue(func() (all []Platform) {
+	if !isLoader {
+		return nil
+	}
+	for _, name := range driverNames() {
+		lib, err := openLibrary(name)
+		if err != nil {
+			continue
+		}
+		all = append(all, driverPlatforms(lib)...)
+	}
+	return all
+})
+
+func driverPlatforms(lib uintptr) []Platform {
+	lookup := symbol(lib, "clGetExtensionFunctionAddress")
+	if lookup == 0 {
+		return nil
+	}
+	name := []byte("clIcdGetPlatformIDsKHR\x00")
+	get, _, _ := purego.SyscallN(lookup, uintptr(unsafe.Pointer(&name[0])))
+	if get == 0 {
+		return nil
+	}
+	found := make([]Platform, 16)
+	var n uint32
+	status, _, _ := purego.SyscallN(get, uintptr(len(found)), uintptr(unsafe.Pointer(&found[0])), uintptr(unsafe.Pointer(&n)))
+	if Status(status) != 0 {
+		return nil
+	}
+	return found[:min(int(n), len(found))]
+}

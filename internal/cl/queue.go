@@ -1,0 +1,142 @@
+package cl
+
+import "unsafe"
+
+// NewQueue makes an in-order queue.
+func (c Context) NewQueue(d Device, properties uintptr) (Queue, error) {
+	f := newFrame()
+	defer f.free()
+	return create[Queue](f, FnCreateCommandQueue, uintptr(c), uintptr(d), properties, f.statusPtr())
+}
+
+// Retain adds a reference.
+func (q Queue) Retain() error { return retain(FnRetainCommandQueue, q) }
+
+// Release gives up a reference.
+func (q Queue) Release() { release(FnReleaseCommandQueue, q) }
+
+// Flush sends the queued commands to the device.
+func (q Queue) Flush() error { return simple(FnFlush, q) }
+
+// Finish waits until the queue is empty.
+func (q Queue) Finish() error { return simple(FnFinish, q) }
+
+// Number returns a property that is a handle or a bit field.
+func (q Queue) Number(param Param) (uint64, error) {
+	return number(FnGetCommandQueueInfo, 8, uintptr(q), uintptr(param))
+}
+
+// enqueue calls a function whose last argument receives an event, and frees f.
+// Like every method below it stores that event in *ev, unless ev is nil.
+func (f *frame) enqueue(fn Func, ev *Event, args ...uintptr) error {
+	if ev != nil {
+		args[len(args)-1] = f.outPtr()
+	}
+	err := f.do(fn, args...)
+	if ev != nil && err == nil {
+		*ev = Event(f.out)
+		live.Add(1)
+	}
+	f.free()
+	return err
+}
+
+// Write copies host memory to m. Unless it blocks, src must stay pinned until it is done.
+func (q Queue) Write(m Mem, block bool, offset, size int, src unsafe.Pointer, ev *Event) error {
+	f := newFrame()
+	return f.enqueue(FnEnqueueWriteBuffer, ev, uintptr(q), uintptr(m), flag(block), uintptr(offset), uintptr(size), f.ptr(src), 0, 0, 0)
+}
+
+// Read copies from m to host memory. Unless it blocks, dst must stay pinned until it is done.
+func (q Queue) Read(m Mem, block bool, offset, size int, dst unsafe.Pointer, ev *Event) error {
+	f := newFrame()
+	return f.enqueue(FnEnqueueReadBuffer, ev, uintptr(q), uintptr(m), flag(block), uintptr(offset), uintptr(size), f.ptr(dst), 0, 0, 0)
+}
+
+// Copy copies between two buffers of one context.
+func (q Queue) Copy(dst, src Mem, dstOffset, srcOffset, size int, ev *Event) error {
+	return newFrame().enqueue(FnEnqueueCopyBuffer, ev, uintptr(q), uintptr(src), uintptr(dst), uintptr(srcOffset), uintptr(dstOffset), uintptr(size), 0, 0, 0)
+}
+
+// Fill repeats a pattern, whose length is a power of two up to 128.
+func (q Queue) Fill(m Mem, pattern []byte, offset, size int, ev *Event) error {
+	f := newFrame()
+	return f.enqueue(FnEnqueueFillBuffer, ev, uintptr(q), uintptr(m), slicePtr(f, pattern), uintptr(len(pattern)), uintptr(offset), uintptr(size), 0, 0, 0)
+}
+
+// MoveImage copies a whole image to packed host memory (FnEnqueueReadImage) or
+// from it (FnEnqueueWriteImage), and blocks.
+func (q Queue) MoveImage(fn Func, m Mem, size [3]int, host unsafe.Pointer, ev *Event) error {
+	f := newFrame()
+	return f.enqueue(fn, ev, uintptr(q), uintptr(m), 1, f.triple(0, [3]int{}), f.triple(1, size), 0, 0, f.ptr(host), 0, 0, 0)
+}
+
+// Map maps the start of m for reading and writing, and blocks.
+func (q Queue) Map(m Mem, size int) (unsafe.Pointer, error) {
+	const readWrite = 3
+	f := newFrame()
+	defer f.free()
+	addr, err := f.get(FnEnqueueMapBuffer, uintptr(q), uintptr(m), 1, readWrite, 0, uintptr(size), 0, 0, 0, f.statusPtr())
+	return Pointer(addr), err
+}
+
+// Pointer turns the address of memory that can't move into a pointer.
+func Pointer(addr uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&addr)) }
+
+// Unmap undoes Map.
+func (q Queue) Unmap(m Mem, p unsafe.Pointer) error {
+	f := newFrame()
+	return f.enqueue(FnEnqueueUnmapMemObject, nil, uintptr(q), uintptr(m), f.ptr(p), 0, 0, 0)
+}
+
+// Range is the geometry of one launch. A zero Local leaves the choice to the driver.
+type Range struct {
+	Dims                  int
+	Offset, Global, Local [3]int
+}
+
+// Launch queues a kernel with the arguments that it has now.
+func (q Queue) Launch(k Kernel, r *Range, ev *Event) error {
+	f := newFrame()
+	var offset, local uintptr
+	if r.Offset != [3]int{} { // OpenCL 1.0 takes only NULL
+		offset = f.triple(0, r.Offset)
+	}
+	if r.Local[0] != 0 {
+		local = f.triple(1, r.Local)
+	}
+	return f.enqueue(FnEnqueueNDRangeKernel, ev, uintptr(q), uintptr(k), uintptr(r.Dims), offset, f.triple(2, r.Global), local, 0, 0, 0)
+}
+
+// Marker returns an event that ends after all the commands queued so far.
+func (q Queue) Marker() (ev Event, err error) {
+	err = newFrame().enqueue(FnEnqueueMarker, &ev, uintptr(q), 0)
+	return ev, err
+}
+
+// Barrier holds back later commands until ev has ended.
+func (q Queue) Barrier(ev Event) error {
+	f := newFrame()
+	return f.enqueue(FnEnqueueBarrierWithWaitList, nil, uintptr(q), 1, f.triple(0, [3]int{int(ev)}), 0)
+}
+
+// Wait blocks until the event's command has ended, and reports whether it failed.
+func (e Event) Wait() error {
+	f := newFrame()
+	defer f.free()
+	f.out = uintptr(e)
+	return f.do(FnWaitForEvents, 1, f.outPtr())
+}
+
+// Span returns when a finished command of a profiling queue began and ended,
+// in nanoseconds of the device's clock.
+func (e Event) Span() (start, end uint64, err error) {
+	const commandStart, commandEnd = 0x1282, 0x1283
+	if start, err = number(FnGetEventProfilingInfo, 8, uintptr(e), commandStart); err == nil {
+		end, err = number(FnGetEventProfilingInfo, 8, uintptr(e), commandEnd)
+	}
+	return start, end, err
+}
+
+// Release gives up a reference.
+func (e Event) Release() { release(FnReleaseEvent, e) }
