@@ -47,7 +47,7 @@ type Evaluator struct {
 	Next int
 	// Operand, if set, gets the first try at each operand, for names, sizeof and casts. If it reports
 	// true, it has moved Next past the operand. It may call Unary.
-	Operand func(*Evaluator) (Value, bool, error)
+	Operand func(*Evaluator) (Value, bool)
 
 	wide  bool // every integer has 64 bits, as in #if
 	dead  int  // inside an operand that isn't evaluated
@@ -267,8 +267,7 @@ func (e *Evaluator) Unary() Value {
 		return Value{}
 	}
 	if e.Operand != nil {
-		if v, ok, err := e.Operand(e); ok || err != nil {
-			e.fail(err)
+		if v, ok := e.Operand(e); ok {
 			return v
 		}
 	}

@@ -231,6 +231,13 @@ func Standard(name string) (value string, defined bool) {
 	return value, defined
 }
 
+// Limit returns the value of one of OpenCL C's integer macros, such as CHAR_BIT. In ordinary text those
+// are left unexpanded.
+func Limit(name string) (Value, bool) {
+	v, err := (&Evaluator{Tokens: scanLine(standard[name], Token{})}).Eval()
+	return v, err == nil
+}
+
 var standard = map[string]string{
 	"__OPENCL_VERSION__": "120", "__OPENCL_C_VERSION__": "120", "__ENDIAN_LITTLE__": "1",
 	"CL_VERSION_1_0": "100", "CL_VERSION_1_1": "110", "CL_VERSION_1_2": "120",

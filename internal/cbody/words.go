@@ -1,0 +1,73 @@
+package cbody
+
+import "strings"
+
+// A Class is the part that a word plays in a declaration.
+type Class uint8
+
+// The classes of word.
+const (
+	Name      Class = iota // not a keyword of declarations
+	Qualifier              // const, volatile, restrict
+	Space                  // an address space
+	Access                 // of an image or a pipe
+	Storage                // static, inline and others that don't change a type
+	Typedef
+	Kernel // kernel, or __kernel_exec(...)
+	Pipe
+	Basic     // int, unsigned and the other words that make a basic type
+	Record    // struct, union, enum
+	Attribute // a word that takes parentheses, like __attribute__
+	Typeof
+)
+
+// Classify returns the class of a word.
+func Classify(word string) Class {
+	switch word {
+	case "const", "__const", "__const__", "volatile", "__volatile", "__volatile__", "restrict", "__restrict", "__restrict__":
+		return Qualifier
+	case "global", "__global", "local", "__local", "constant", "__constant", "private", "__private", "__generic":
+		return Space
+	case "read_only", "__read_only", "write_only", "__write_only", "read_write", "__read_write":
+		return Access
+	case "static", "extern", "inline", "__inline", "__inline__", "register", "auto", "_Noreturn", "__extension__":
+		return Storage
+	case "typedef":
+		return Typedef
+	case "kernel", "__kernel", "kernel_exec", "__kernel_exec":
+		return Kernel
+	case "pipe":
+		return Pipe
+	case "void", "bool", "_Bool", "char", "short", "int", "long", "half", "float", "double",
+		"signed", "__signed", "__signed__", "unsigned":
+		return Basic
+	case "struct", "union", "enum":
+		return Record
+	case "__attribute__", "__attribute", "_Alignas":
+		return Attribute
+	case "typeof", "__typeof", "__typeof__":
+		return Typeof
+	}
+	return Name
+}
+
+// Bare returns a keyword or an attribute's name without the underscores that it may be spelled with.
+func Bare(word string) string { return strings.TrimSuffix(strings.TrimPrefix(word, "__"), "__") }
+
+// SplitVector splits the name of a vector type, such as "float4". Its length is 0 for any other name.
+func SplitVector(name string) (elem string, length int) {
+	if name == "" || name[len(name)-1] > '9' {
+		return name, 0
+	}
+	elem = strings.TrimRight(name, "0123456789")
+	switch elem {
+	case "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double":
+		switch suffix := name[len(elem):]; suffix {
+		case "2", "3", "4", "8":
+			return elem, int(suffix[0] - '0')
+		case "16":
+			return elem, 16
+		}
+	}
+	return name, 0
+}
