@@ -23,6 +23,9 @@ const (
 
 // Classify returns the class of a word.
 func Classify(word string) Class {
+	if len(word) < len("int") {
+		return Name
+	}
 	switch word {
 	case "const", "__const", "__const__", "volatile", "__volatile", "__volatile__", "restrict", "__restrict", "__restrict__":
 		return Qualifier

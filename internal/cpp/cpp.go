@@ -21,6 +21,7 @@ const (
 	maxNesting      = 256      // of conditionals, of macro calls in arguments, and of a constant expression
 	maxExpansion    = 2 << 20  // tokens handled for one use of a macro, and tokens in one directive
 	maxWork         = 32 << 20 // tokens handled for all uses of macros
+	longToken       = 128      // bytes; a longer token counts as text each time that it is read
 )
 
 // ErrLimit is wrapped by the error for a source that exceeds a limit on size, nesting or expansion.

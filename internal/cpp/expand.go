@@ -39,6 +39,9 @@ func (p *preprocessor) raw() (t Token) {
 	default:
 		t, c.toks = c.toks[0], c.toks[1:]
 	}
+	if len(t.Text) > longToken {
+		p.chargeText(t, len(t.Text))
+	}
 	t.space, p.needSpace = t.space || p.needSpace, false
 	return t
 }

@@ -35,7 +35,7 @@ type ctype struct {
 	kind       Kind
 	name       string // as written
 	spelling   string // as clGetKernelArgInfo gives it
-	hidden     string // its spelling when reached through a qualified typedef, if that differs
+	hidden     string // clang's spelling behind parentheses or a qualified typedef: "unsigned int" for uint
 	size       int    // of a built-in type
 	align      int    // if a typedef sets it
 	length     int    // of an array or a vector; -1 if an array has none

@@ -39,19 +39,30 @@ type declarator struct {
 }
 
 type function struct {
-	Params []parameter `parser:"Params (@@ (',' @@)*)? ')'"`
+	Params []parameter `parser:"Params @@* ')'"`
 }
 
+// A parameter is one, or a run of those that have only specifiers, asterisks and a name.
 type parameter struct {
+	Simple lexer.Token    `parser:"  @Simple"`
+	Full   *fullParameter `parser:"| @@ ','?"`
+}
+
+type fullParameter struct {
 	Specs      lexer.Token `parser:"@Specs"`
 	Body       *body       `parser:"@@?"`
 	Declarator declarator  `parser:"@@"`
 }
 
-// grammar is built on first use, so that a program that only loads binaries never pays for it.
-var grammar = sync.OnceValue(func() *participle.Parser[declaration] {
-	return participle.MustBuild[declaration](participle.Lexer(symbols{}), participle.UseLookahead(0))
-})
+// The parsers are built on first use, so that a program that only loads binaries never pays for them.
+var (
+	declarationParser = sync.OnceValue(build[declaration])
+	functionParser    = sync.OnceValue(build[function])
+)
+
+func build[G any]() *participle.Parser[G] {
+	return participle.MustBuild[G](participle.Lexer(symbols{}), participle.UseLookahead(0))
+}
 
 // symbols names the kinds of token for participle, which is handed tokens and never text.
 type symbols struct{}
@@ -59,7 +70,7 @@ type symbols struct{}
 func (symbols) Symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{
 		"EOF": lexer.EOF, "Specs": specsToken, "Pointers": pointersToken, "Name": nameToken, "Tail": tailToken,
-		"Params": paramsToken, "Members": membersToken, "Enumerators": enumeratorsToken,
+		"Simple": simpleToken, "Params": paramsToken, "Members": membersToken, "Enumerators": enumeratorsToken,
 	}
 }
 
@@ -69,17 +80,37 @@ func (symbols) Lex(string, io.Reader) (lexer.Lexer, error) {
 
 // parse parses the declaration in tokens [start, end).
 func (r *reader) parse(start, end int) *declaration {
-	tokens, err := lexer.Upgrade(&declLexer{reader: r, pos: start, end: end, wantSpecs: true})
-	var d *declaration
+	return parseWith(declarationParser(), &declLexer{reader: r, pos: start, end: end, wantSpecs: true})
+}
+
+// parseKernel is parse for a kernel. Nearly all are specifiers, a name and a parameter list, and then
+// the grammar starts at the list, which halves its time.
+func (r *reader) parseKernel(start, end int) *declaration {
+	l := &declLexer{reader: r, pos: start, end: end}
+	l.specifiers(false)
+	name := l.pos
+	if name == start || name >= end || !r.isName(name) || r.toks[name+1].Text != "(" || r.after(name+1) != end {
+		return r.parse(start, end)
+	}
+	l.pos, l.afterName = name+1, true
+	return &declaration{
+		Specs:       run(start, name),
+		Declarators: []declarator{{Name: run(name, name+1), Function: parseWith(functionParser(), l)}},
+	}
+}
+
+func parseWith[G any](parser *participle.Parser[G], l *declLexer) *G {
+	at := l.pos
+	tokens, err := lexer.Upgrade(l)
+	var tree *G
 	if err == nil {
-		d, err = grammar().ParseFromLexer(tokens)
+		tree, err = parser.ParseFromLexer(tokens)
 	}
 	if err != nil {
-		at := start
 		if perr, ok := errors.AsType[participle.Error](err); ok {
 			at = perr.Position().Offset
 		}
-		r.unexpected(at)
+		l.unexpected(at)
 	}
-	return d
+	return tree
 }

@@ -42,23 +42,20 @@ func (r *reader) linkedUsage(name string) (cbody.Usage, bool) {
 }
 
 func (r *reader) signature(k *Kernel, decl *cbody.Decl) {
-	parsed := r.parse(decl.Start, decl.End)
+	parsed := r.parseKernel(decl.Start, decl.End)
 	d := r.declare(r.specifiers(parsed.Specs, parsed.Body), &parsed.Declarators[0])
 	if d.function == nil || d.name == "" {
 		r.fail(d.at, "expected a name and a parameter list")
 	}
 	k.Name, k.Pos, k.WorkGroupSize = d.name, r.position(d.at), d.workGroupSize
-	params := d.function.Params
-	for i := range params {
-		p := r.declare(r.specifiers(params[i].Specs, params[i].Body), &params[i].Declarator)
-		if p.typ.kind == Void && p.name == "" && len(params) == 1 {
-			return
+	var few [8]Param
+	params := few[:0]
+	r.each(d.function, func(p declared) {
+		if p.typ.kind != Void || p.name != "" || len(d.function.Params) > 1 {
+			params = append(params, r.param(p))
 		}
-		if k.Params == nil {
-			k.Params = make([]Param, len(params))
-		}
-		k.Params[i] = r.param(p)
-	}
+	})
+	k.Params = append(k.Params, params...)
 }
 
 func (r *reader) param(d declared) Param {

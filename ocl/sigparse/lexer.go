@@ -14,6 +14,7 @@ const (
 	pointersToken                                           // asterisks, with their qualifiers and attributes
 	nameToken                                               // the name that is declared
 	tailToken                                               // array sizes, attributes, an initializer, a bit-field's width
+	simpleToken                                             // parameters without brackets, and their commas
 	paramsToken                                             // the ( of a parameter list
 	membersToken                                            // the { of a struct or union
 	enumeratorsToken                                        // the { of an enum
@@ -21,6 +22,10 @@ const (
 )
 
 func span(t lexer.Token) (start, end int) { return t.Pos.Offset, t.Pos.Offset + t.Pos.Column }
+
+func run(start, end int) lexer.Token {
+	return lexer.Token{Pos: lexer.Position{Offset: start, Column: end - start}}
+}
 
 func present(t lexer.Token) bool { return t.Pos.Column > 0 }
 
@@ -48,7 +53,7 @@ func (l *declLexer) Next() (lexer.Token, error) {
 			t.Value = l.toks[start].Text
 		}
 	}
-	t.Pos = lexer.Position{Offset: start, Column: l.pos - start}
+	t.Pos = run(start, l.pos).Pos
 	return t, nil
 }
 
@@ -70,6 +75,14 @@ func (l *declLexer) scan() lexer.TokenType {
 	start := l.pos
 	wantSpecs, afterBody, afterName := l.wantSpecs, l.afterBody, l.afterName
 	l.wantSpecs, l.afterBody, l.afterName = false, false, false
+	if wantSpecs && l.inside() == paramsToken {
+		var p fullParameter
+		for l.simpleParameter(&p) {
+		}
+		if l.wantSpecs = l.pos > start; l.wantSpecs {
+			return simpleToken
+		}
+	}
 	if wantSpecs || afterBody {
 		if l.specifiers(afterBody); l.pos > start {
 			return specsToken
@@ -82,9 +95,7 @@ func (l *declLexer) scan() lexer.TokenType {
 		l.tail()
 		return tailToken
 	case word == "*", class == cbody.Attribute:
-		for l.text() == "*" || isPointerQualifier(l.text()) {
-			l.pos = l.afterWord(l.pos)
-		}
+		l.pointers()
 		return pointersToken
 	}
 	l.pos++
@@ -123,6 +134,49 @@ func (l *declLexer) push(bracket lexer.TokenType) lexer.TokenType {
 	l.open = append(l.open, bracket)
 	l.wantSpecs = bracket == paramsToken || bracket == membersToken
 	return bracket
+}
+
+// simpleParameter reads a parameter that is only specifiers, pointers and a name, as nearly all are, with
+// its comma. For any other it reports false and doesn't move.
+func (l *declLexer) simpleParameter(p *fullParameter) bool {
+	start := l.pos
+	l.specifiers(false)
+	p.Specs = run(start, l.pos)
+	pointers := l.pos
+	l.pointers()
+	p.Declarator.Pointers, p.Declarator.Name = run(pointers, l.pos), run(l.pos, l.pos+1)
+	if present(p.Specs) && l.isName(l.pos) {
+		switch l.pos++; l.text() {
+		case ",":
+			l.pos++
+			return true
+		case ")":
+			return true
+		}
+	}
+	l.pos = start
+	return false
+}
+
+// each calls visit for every parameter of f.
+func (r *reader) each(f *function, visit func(declared)) {
+	for _, p := range f.Params {
+		if p.Full != nil {
+			visit(r.declare(r.specifiers(p.Full.Specs, p.Full.Body), &p.Full.Declarator))
+			continue
+		}
+		start, end := span(p.Simple)
+		l := declLexer{reader: r, pos: start, end: end + 1}
+		for one := (fullParameter{}); l.pos < end && l.simpleParameter(&one); {
+			visit(r.declare(r.specifiers(one.Specs, nil), &one.Declarator))
+		}
+	}
+}
+
+func (l *declLexer) pointers() {
+	for l.text() == "*" || isPointerQualifier(l.text()) {
+		l.pos = l.afterWord(l.pos)
+	}
 }
 
 func isPointerQualifier(word string) bool {
@@ -172,6 +226,10 @@ func (l *declLexer) tail() {
 	}
 }
 
+func (r *reader) isName(i int) bool {
+	return r.toks[i].Kind == cpp.Ident && cbody.Classify(r.toks[i].Text) == cbody.Name
+}
+
 // after returns the index that follows token i, or the bracket that closes it.
 func (r *reader) after(i int) int {
 	switch r.toks[i].Text {
@@ -191,9 +249,12 @@ func (r *reader) afterOperand(i int) int {
 
 // afterWord returns the index that follows the specifier at i.
 func (r *reader) afterWord(i int) int {
+	if r.toks[i+1].Text != "(" {
+		return i + 1
+	}
 	word := r.toks[i].Text
 	if c := cbody.Classify(word); c == cbody.Attribute || c == cbody.Typeof || c == cbody.Kernel && cbody.Bare(word) != "kernel" {
-		return r.afterOperand(i)
+		return r.after(i + 1)
 	}
 	return i + 1
 }

@@ -124,7 +124,7 @@ func (r *reader) functionName(decl *cbody.Decl) string {
 func (r *reader) guessName(decl *cbody.Decl) int {
 	name := decl.Start
 	for i := decl.Start; i < decl.End; i = max(r.after(i), r.afterWord(i)) {
-		if t := r.toks[i]; t.Kind == cpp.Ident && cbody.Classify(t.Text) == cbody.Name && r.toks[i+1].Text == "(" {
+		if r.isName(i) && r.toks[i+1].Text == "(" {
 			name = i
 		}
 	}

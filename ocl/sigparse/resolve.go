@@ -172,6 +172,9 @@ func (r *reader) declare(d declared, dr *declarator) declared {
 		if dr.Function != nil {
 			d.function, d.typ.function = dr.Function, true
 		}
+		if dr.Inner != nil && d.typ.hidden != "" {
+			d.typ.spelling = d.typ.hidden
+		}
 		if present(dr.Name) {
 			d.at = dr.Name.Pos.Offset
 			d.name = r.toks[d.at].Text
@@ -259,11 +262,18 @@ func (r *reader) readDecl(decl *cbody.Decl) {
 			}
 		}
 	})
-	if err == nil {
-		return
+	if err != nil {
+		r.blame(decl, err)
 	}
+}
+
+// blame attaches an error to what a declaration would have defined.
+func (r *reader) blame(decl *cbody.Decl, err *Error) {
 	for _, d := range decl.Declarators {
 		r.define(d.Name, &symbol{typedef: decl.Typedef, err: err})
+	}
+	if last := r.toks[decl.End-1]; decl.Typedef && len(decl.Declarators) == 0 && last.Kind == cpp.Ident {
+		r.define(last.Text, &symbol{typedef: true, err: err})
 	}
 	// A pointer to a struct that isn't understood must not pass for one to an incomplete struct.
 	for i := decl.Start; i < decl.End; i++ {
