@@ -71,12 +71,17 @@ func (q Queue) MoveImage(fn Func, m Mem, size [3]int, host unsafe.Pointer, ev *E
 	return f.enqueue(fn, ev, uintptr(q), uintptr(m), 1, f.triple(0, [3]int{}), f.triple(1, size), 0, 0, f.ptr(host), 0, 0, 0)
 }
 
-// Map maps the start of m for reading and writing, and blocks.
-func (q Queue) Map(m Mem, size int) (unsafe.Pointer, error) {
-	const readWrite = 3
+// Flags for Map.
+const (
+	MapRead  = 1 << 0
+	MapWrite = 1 << 1
+)
+
+// Map maps a range of m, and blocks.
+func (q Queue) Map(m Mem, flags uintptr, offset, size int) (unsafe.Pointer, error) {
 	f := newFrame()
 	defer f.free()
-	addr, err := f.get(FnEnqueueMapBuffer, uintptr(q), uintptr(m), 1, readWrite, 0, uintptr(size), 0, 0, 0, f.statusPtr())
+	addr, err := f.get(FnEnqueueMapBuffer, uintptr(q), uintptr(m), 1, flags, uintptr(offset), uintptr(size), 0, 0, 0, f.statusPtr())
 	return Pointer(addr), err
 }
 
@@ -84,9 +89,9 @@ func (q Queue) Map(m Mem, size int) (unsafe.Pointer, error) {
 func Pointer(addr uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&addr)) }
 
 // Unmap undoes Map.
-func (q Queue) Unmap(m Mem, p unsafe.Pointer) error {
+func (q Queue) Unmap(m Mem, p unsafe.Pointer, ev *Event) error {
 	f := newFrame()
-	return f.enqueue(FnEnqueueUnmapMemObject, nil, uintptr(q), uintptr(m), f.ptr(p), 0, 0, 0)
+	return f.enqueue(FnEnqueueUnmapMemObject, ev, uintptr(q), uintptr(m), f.ptr(p), 0, 0, 0)
 }
 
 // Range is the geometry of one launch. A zero Local leaves the choice to the driver.

@@ -1,0 +1,9 @@
+version: "2"
+linters:
+  default: standard
+  exclusions:
+    presets:
+      - std-error-handling # an unchecked Close or Print
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

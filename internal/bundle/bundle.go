@@ -1,0 +1,169 @@
+// Package bundle reads and writes the file format that docs/bundles.md describes.
+package bundle
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/ocl/sigparse"
+)
+
+const (
+	// Version is the format that Write writes. Read reads every one up to it.
+	Version = 1
+	// MaxSize bounds a bundle, and MaxManifest its JSON.
+	MaxSize     = 1 << 30
+	MaxManifest = 32 << 20
+
+	// The magic's line ends and high bit show a file that was handled as text.
+	magic      = "\x89OCLB\r\n\x1a"
+	headerSize = len(magic) + 4 + 4 + 8
+)
+
+// Bundle is a program or a library, for any number of devices.
+type Bundle struct {
+	Library bool `json:"library,omitempty"`
+	// Digest identifies the source and options, so that only like bundles merge.
+	Digest  string   `json:"digest"`
+	Flags   []string `json:"flags,omitempty"`
+	Source  string   `json:"source,omitempty"`
+	Targets []Target `json:"targets"`
+}
+
+// Target is what one kind of device needs. Signatures are per target, since a
+// compiler's own macros may change them.
+type Target struct {
+	Device    rt.Identity        `json:"device"`
+	Kernels   []sigparse.Kernel  `json:"kernels,omitempty"`
+	Interface sigparse.Interface `json:"interface,omitzero"`
+	Size      int                `json:"size"`
+	Binary    []byte             `json:"-"`
+}
+
+// Write writes b.
+func (b *Bundle) Write(w io.Writer) error {
+	size := headerSize + sha256.Size
+	for i := range b.Targets {
+		b.Targets[i].Size = len(b.Targets[i].Binary)
+		size += b.Targets[i].Size
+	}
+	manifest, err := json.Marshal(b)
+	if err != nil {
+		return err
+	}
+	if size += len(manifest); size > MaxSize || len(manifest) > MaxManifest {
+		return fmt.Errorf("the bundle would pass its limits of %d bytes, with %d for signatures and source", MaxSize, MaxManifest)
+	}
+	out := append(make([]byte, 0, size), magic...)
+	out = binary.LittleEndian.AppendUint32(out, Version)
+	out = binary.LittleEndian.AppendUint32(out, uint32(len(manifest)))
+	out = binary.LittleEndian.AppendUint64(out, uint64(size))
+	out = append(out, manifest...)
+	for _, t := range b.Targets {
+		out = append(out, t.Binary...)
+	}
+	sum := sha256.Sum256(out)
+	_, err = w.Write(append(out, sum[:]...))
+	return err
+}
+
+// Read reads and checks a bundle. It allocates in step with what r delivers,
+// never by what the header claims.
+func Read(r io.Reader) (*Bundle, error) {
+	if r == nil {
+		return nil, errors.New("the reader is nil")
+	}
+	var buf bytes.Buffer
+	if _, err := buf.ReadFrom(io.LimitReader(r, int64(headerSize))); err != nil {
+		return nil, err
+	}
+	head := buf.Bytes()
+	if n := min(len(head), len(magic)); n == 0 || string(head[:n]) != magic[:n] {
+		return nil, errors.New("this is not an oclrun bundle, or its start is damaged")
+	}
+	if len(head) < headerSize {
+		return nil, errors.New("the bundle is truncated")
+	}
+	version := binary.LittleEndian.Uint32(head[len(magic):])
+	manifest := uint64(binary.LittleEndian.Uint32(head[len(magic)+4:]))
+	size := binary.LittleEndian.Uint64(head[len(magic)+8:])
+	if version == 0 || version > Version {
+		return nil, fmt.Errorf("the bundle has format version %d, but this oclrun reads up to %d; it is damaged, or needs a newer oclrun", version, Version)
+	}
+	if size > MaxSize || manifest > MaxManifest || size < uint64(headerSize)+manifest+sha256.Size {
+		return nil, errors.New("the bundle is damaged: its header gives impossible sizes")
+	}
+	if _, err := buf.ReadFrom(io.LimitReader(r, int64(size)-int64(headerSize))); err != nil {
+		return nil, err
+	}
+	data := buf.Bytes()
+	if uint64(len(data)) < size {
+		return nil, fmt.Errorf("the bundle is truncated or damaged: it has %d of %d bytes", len(data), size)
+	}
+	body := data[:size-sha256.Size]
+	if sha256.Sum256(body) != [sha256.Size]byte(data[len(body):]) {
+		return nil, errors.New("the bundle is damaged: its checksum is wrong")
+	}
+	b, err := decode(body[headerSize:][:manifest], body[headerSize:][manifest:])
+	if err != nil {
+		return nil, fmt.Errorf("the bundle is malformed: %w", err)
+	}
+	return b, nil
+}
+
+func decode(manifest, binaries []byte) (*Bundle, error) {
+	var b Bundle
+	if err := json.Unmarshal(manifest, &b); err != nil {
+		return nil, err
+	}
+	for i := range b.Targets {
+		t := &b.Targets[i]
+		if t.Size < 1 || t.Size > len(binaries) {
+			return nil, errors.New("a binary lies outside it")
+		}
+		t.Binary, binaries = binaries[:t.Size], binaries[t.Size:]
+		for _, k := range t.Kernels {
+			for _, p := range k.Params {
+				if !sound(p.Type) || min(k.WorkGroupSize[0], k.WorkGroupSize[1], k.WorkGroupSize[2]) < 0 {
+					return nil, fmt.Errorf("kernel %q has an impossible signature", k.Name)
+				}
+			}
+		}
+	}
+	if len(binaries) > 0 {
+		return nil, errors.New("it has bytes that belong to no binary")
+	}
+	return &b, nil
+}
+
+// sound reports whether t's parts lie within it, which repacking relies on.
+func sound(t *sigparse.Type) bool {
+	const maxType = 1 << 31
+	if t == nil || t.Size < 0 || t.Size > maxType {
+		return false
+	}
+	switch t.Kind {
+	case sigparse.Int, sigparse.Uint, sigparse.SizeT:
+		return t.Size == 1 || t.Size == 2 || t.Size == 4 || t.Size == 8
+	case sigparse.Float:
+		return t.Size == 2 || t.Size == 4 || t.Size == 8
+	case sigparse.Bool:
+		return t.Size == 1
+	case sigparse.Pointer:
+		return sound(t.Elem)
+	case sigparse.Vector, sigparse.Array:
+		return sound(t.Elem) && t.Len >= 0 && t.Len <= maxType && t.Len*t.Elem.Size <= t.Size
+	}
+	for _, f := range t.Fields {
+		if !sound(f.Type) || f.Offset < 0 || f.Offset > t.Size-f.Type.Size {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,80 @@
+package layout
+
+import "unsafe"
+
+// A View is host memory seen as rows of elements. Steps are in bytes.
+type View struct {
+	Ptr              unsafe.Pointer
+	Rows, Cols       int
+	RowStep, ColStep int
+	Size             int // of an element
+}
+
+// Flat is the view of n elements in a row.
+func Flat(p unsafe.Pointer, n, size int) View {
+	return View{Ptr: p, Rows: 1, Cols: n, RowStep: n * size, ColStep: size, Size: size}
+}
+
+// Strided is a general view, in its simplest form: views that give the same
+// elements in the same order are equal.
+func Strided(p unsafe.Pointer, rows, cols, rowStep, colStep, size int) View {
+	switch {
+	case rows*cols <= 1:
+		return Flat(p, rows*cols, size)
+	case cols == 1:
+		rows, cols, colStep = 1, rows, rowStep
+	case rowStep == cols*colStep:
+		rows, cols = 1, rows*cols
+	}
+	if rows == 1 {
+		rowStep = cols * colStep
+	}
+	return View{p, rows, cols, rowStep, colStep, size}
+}
+
+// Len returns the number of elements.
+func (v *View) Len() int { return v.Rows * v.Cols }
+
+// Contiguous reports whether the elements follow each other without a gap.
+func (v *View) Contiguous() bool { return v.Rows == 1 && v.ColStep == v.Size }
+
+// Bytes returns n bytes of memory as a slice.
+func Bytes(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
+
+func (v *View) extent() int { return (v.Rows-1)*v.RowStep + (v.Cols-1)*v.ColStep + v.Size }
+
+// Overlaps reports whether the views share a byte.
+func (v *View) Overlaps(w *View) bool {
+	a, b := int(uintptr(v.Ptr)), int(uintptr(w.Ptr))
+	if v.Len() == 0 || w.Len() == 0 || a+v.extent() <= b || b+w.extent() <= a {
+		return false
+	}
+	// Walk both views' runs of bytes in the order of their addresses.
+	r, s := v.runs(), w.runs()
+	for i, j := 0, 0; i < r.n && j < s.n; {
+		switch x, y := a+r.at(i), b+s.at(j); {
+		case x+r.length <= y:
+			i++
+		case y+s.length <= x:
+			j++
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+type runs struct{ n, length, perRow, rowStep, step int }
+
+func (r runs) at(i int) int { return i/r.perRow*r.rowStep + i%r.perRow*r.step }
+
+func (v *View) runs() runs {
+	rows, cols, rowStep, colStep := v.Rows, v.Cols, v.RowStep, v.ColStep
+	if colStep > rowStep {
+		rows, cols, rowStep, colStep = cols, rows, colStep, rowStep
+	}
+	if colStep == v.Size {
+		return runs{n: rows, length: cols * v.Size, perRow: 1, rowStep: rowStep}
+	}
+	return runs{n: rows * cols, length: v.Size, perRow: cols, rowStep: rowStep, step: colStep}
+}

@@ -1,0 +1,184 @@
+// Package ocltest sets tests up with real devices.
+package ocltest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/ocl/device"
+)
+
+const childVariable = "OCLTEST_CHILD"
+
+// Main runs a package's tests with a disk cache of their own, and names the device.
+func Main(m *testing.M) {
+	if InChild() {
+		os.Exit(m.Run())
+	}
+	dir, err := os.MkdirTemp("", "oclrun-test-")
+	if err == nil {
+		err = os.Setenv("OCL_CACHE", dir)
+	}
+	if err != nil {
+		panic(err)
+	}
+	if dev, err := device.Default(); err == nil {
+		fmt.Println("device:", dev.Info().Identity)
+	}
+	code := m.Run()
+	_ = os.RemoveAll(dir)
+	os.Exit(code)
+}
+
+// InChild reports whether Child started this process.
+func InChild() bool { return os.Getenv(childVariable) != "" }
+
+// Command returns a process that runs only the calling top-level test, with more environment.
+func Command(t *testing.T, env ...string) *exec.Cmd {
+	name, _, _ := strings.Cut(t.Name(), "/")
+	cmd := exec.Command(os.Args[0], "-test.v", "-test.timeout=5m", "-test.run=^"+name+"$")
+	cmd.Env = append(append(os.Environ(), childVariable+"=1"), env...)
+	return cmd
+}
+
+// Child runs Command, which must pass, and returns its output.
+func Child(t *testing.T, env ...string) string {
+	t.Helper()
+	out, err := Command(t, env...).CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "--- PASS") {
+		t.Fatalf("with %v: %v\n%s", env, err, out)
+	}
+	return string(out)
+}
+
+// Isolate runs the calling test in a process of its own. It returns true in
+// that process, where the test should go on.
+func Isolate(t *testing.T, env ...string) bool {
+	t.Helper()
+	if !InChild() {
+		t.Log(Child(t, env...))
+	}
+	return InChild()
+}
+
+// Check ends the test if there is an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Must returns v, or panics with err.
+func Must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// Refused checks that there is an error, and that it holds each of the texts.
+func Refused(t testing.TB, err error, texts ...string) {
+	t.Helper()
+	if err == nil {
+		t.Errorf("no error; want one with %q", texts)
+		return
+	}
+	for _, text := range texts {
+		if !strings.Contains(err.Error(), text) {
+			t.Errorf("the error lacks %q: %v", text, err)
+		}
+	}
+}
+
+// Equal checks two slices, and reports the first difference.
+func Equal[T comparable](t testing.TB, got, want []T) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("got %d elements, want %d", len(got), len(want))
+	}
+	for i := range got {
+		if got[i] != want[i] {
+			t.Fatalf("element %d of %d is %v, want %v", i, len(got), got[i], want[i])
+		}
+	}
+}
+
+// Make returns the slice of f(0) to f(n-1).
+func Make[T any](n int, f func(i int) T) []T {
+	s := make([]T, n)
+	for i := range s {
+		s[i] = f(i)
+	}
+	return s
+}
+
+// Device opens the default device until the test ends. Without one the test fails.
+func Device(t testing.TB, opts ...device.Option) *device.Device {
+	t.Helper()
+	dev, err := device.Open("", opts...)
+	if err != nil {
+		t.Fatalf("this test needs OpenCL (make test installs it): %v", err)
+	}
+	t.Cleanup(func() { Check(t, dev.Close()) })
+	return dev
+}
+
+// Forced opens the default device so that it takes one transfer path.
+func Forced(t testing.TB, path rt.Path) *device.Device {
+	t.Helper()
+	found := Must(rt.Describe(cl.Device(Device(t).Handles().Device)))
+	dev := (*device.Device)(rt.NewHandle(Must(rt.Open(found, rt.Options{PoolLimit: -1, Path: path}))))
+	t.Cleanup(func() { Check(t, dev.Close()) })
+	return dev
+}
+
+// EachPath runs f as a subtest for each way of moving host arrays.
+func EachPath(t *testing.T, f func(*testing.T, *device.Device)) {
+	t.Run("best", func(t *testing.T) { f(t, Device(t)) })
+	t.Run("copied", func(t *testing.T) { f(t, Forced(t, rt.CopyPath)) })
+	t.Run("staged", func(t *testing.T) { f(t, Forced(t, rt.StagedPath)) })
+	t.Run("checked", func(t *testing.T) { f(t, Device(t, device.Checked())) })
+}
+
+// Driver returns the default device's driver.
+func Driver(t testing.TB) rt.Driver { return (*rt.Handle)(Device(t)).Device().Driver }
+
+// Scale returns n, or small on Oclgrind, which simulates a few million instructions a second.
+func Scale(t testing.TB, n, small int) int {
+	if Driver(t) == rt.Oclgrind {
+		return small
+	}
+	return n
+}
+
+// NotOnOclgrind skips a test that the simulator can't run.
+func NotOnOclgrind(t testing.TB, why string) {
+	if Driver(t) == rt.Oclgrind {
+		t.Skip("not on Oclgrind: " + why)
+	}
+}
+
+// PoCL returns the environment that selects PoCL's CPU, for a test of that
+// driver's own habits. Without PoCL the test fails.
+func PoCL(t testing.TB, env ...string) []string {
+	NotOnOclgrind(t, "the test is about PoCL")
+	return append(env, "OCL_DEVICE=pocl")
+}
+
+// Eventually collects garbage until done reports true, and fails after a while.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(time.Millisecond) {
+		if runtime.GC(); time.Now().After(deadline) {
+			t.Fatal("still waiting for " + what)
+		}
+	}
+}

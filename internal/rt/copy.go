@@ -1,0 +1,63 @@
+package rt
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/layout"
+)
+
+// relayChunk bounds the host memory of a copy between devices.
+const relayChunk = 16 << 20
+
+// Copy copies between buffers of one size that don't overlap, on any devices.
+func Copy(dst, src *Mem) error {
+	if dst.Dev == src.Dev {
+		return Do(func(o *Op) error {
+			return o.Copy(dst.Store(), src.Store(), dst.Offset, src.Offset, dst.Size)
+		}, Use{dst, true}, Use{src, false})
+	}
+	// Devices are held in one order, so that opposite copies can't deadlock.
+	if uintptr(unsafe.Pointer(dst.Dev)) < uintptr(unsafe.Pointer(src.Dev)) {
+		return Do(func(to *Op) error {
+			return Do(func(from *Op) error { return relay(to, from) }, Use{src, false})
+		}, Use{dst, true})
+	}
+	return Do(func(from *Op) error {
+		return Do(func(to *Op) error { return relay(to, from) }, Use{dst, true})
+	}, Use{src, false})
+}
+
+func relay(to, from *Op) error {
+	dst, src := to.Uses[0].Mem, from.Uses[0].Mem
+	if err := from.Wait(); err != nil || dst.Size == 0 {
+		return err
+	}
+	move := func(m *Mem, host unsafe.Pointer, offset, size int) []Move {
+		return []Move{{Mem: m.Store(), Offset: m.Offset + offset, Host: layout.Flat(host, size, 1), Codec: layout.Raw(1)}}
+	}
+	if to.Dev.Context == from.Dev.Context {
+		return errors.Join(to.Copy(dst.Store(), src.Store(), dst.Offset, src.Offset, dst.Size), to.Wait())
+	}
+	if from.Dev.Info.SharesMemory { // mapping is free there, so one copy does it
+		queue := from.lane.queue
+		p, err := queue.Map(src.Store(), cl.MapRead, src.Offset, src.Size)
+		if err != nil {
+			return err
+		}
+		err = errors.Join(to.Upload(move(dst, p, 0, dst.Size)), to.Wait())
+		return errors.Join(err, queue.Unmap(src.Store(), p, from.event(downloading, true)))
+	}
+	chunk := unsafe.Pointer(&make([]byte, min(dst.Size, relayChunk))[0])
+	for done := 0; done < dst.Size; done += relayChunk {
+		size := min(relayChunk, dst.Size-done)
+		if err := from.Download(move(src, chunk, done, size)); err != nil {
+			return err
+		}
+		if err := errors.Join(to.Upload(move(dst, chunk, done, size)), to.Wait()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

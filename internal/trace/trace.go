@@ -1,0 +1,85 @@
+// Package trace writes the Chrome trace that OCL_TRACE asks for.
+package trace
+
+import (
+	"encoding/json"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+)
+
+type event struct {
+	Name     string            `json:"name"`
+	Category string            `json:"cat,omitempty"`
+	Phase    string            `json:"ph"`
+	Start    float64           `json:"ts"`
+	Length   float64           `json:"dur"`
+	Process  int               `json:"pid"`
+	Track    int               `json:"tid"`
+	Args     map[string]string `json:"args,omitempty"`
+}
+
+type writer struct {
+	mu     sync.Mutex
+	file   *os.File
+	end    int64
+	epoch  time.Time
+	tracks map[string]int
+}
+
+var output = sync.OnceValue(func() *writer {
+	path := os.Getenv("OCL_TRACE")
+	if path == "" {
+		return nil
+	}
+	f, err := os.Create(path)
+	if err != nil {
+		slog.Warn("ocl: cannot write the trace that OCL_TRACE names", "err", err)
+		return nil
+	}
+	w := &writer{file: f, epoch: time.Now(), tracks: map[string]int{}}
+	w.write(event{Name: "process_name", Phase: "M", Args: map[string]string{"name": "oclrun"}})
+	return w
+})
+
+// On reports whether a trace is being written.
+func On() bool { return output() != nil }
+
+// Span records something that took time, on the named track.
+func Span(track, category, name string, start time.Time, length time.Duration) {
+	w := output()
+	if w == nil {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	id, ok := w.tracks[track]
+	if !ok {
+		id = len(w.tracks) + 1
+		w.tracks[track] = id
+		w.write(event{Name: "thread_name", Phase: "M", Track: id, Args: map[string]string{"name": track}})
+	}
+	w.write(event{
+		Name: name, Category: category, Phase: "X", Track: id,
+		Start: float64(start.Sub(w.epoch)) / 1e3, Length: float64(length) / 1e3,
+	})
+}
+
+// write leaves a complete file after every event, since Go has no exit hook:
+// the next event overwrites the closing bracket. A full disk only cuts the trace short.
+func (w *writer) write(e event) {
+	const closing = "\n]\n"
+	e.Process = 1
+	b, err := json.Marshal(e)
+	if err != nil {
+		return
+	}
+	lead := ",\n"
+	if w.end == 0 {
+		lead = "[\n"
+	}
+	if n, err := w.file.WriteAt([]byte(lead+string(b)+closing), w.end); err == nil {
+		w.end += int64(n - len(closing))
+	}
+}

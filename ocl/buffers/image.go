@@ -1,0 +1,141 @@
+package buffers
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/pixels"
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/ocl/device"
+)
+
+type pixelSlice = pixels.Slice
+
+// A HostImage is a slice that stands for an image; see Pixels.
+type HostImage struct{ pixelSlice }
+
+// Pixels lets data stand for an image of the given width, height and, for three
+// dimensions, depth. A pixel is 1, 2 or 4 numbers, flat or as an array, which
+// gives the order R, RG or RGBA. The channel type follows from T, and from the
+// functions that the kernel calls on the image.
+func Pixels[T any](data []T, size ...int) HostImage {
+	return HostImage{pixels.NewSlice(reflect.ValueOf(data), slices.Clone(size), cl.ImageFormat{})}
+}
+
+// As returns the same pixels with a format of the caller's choice.
+func (h HostImage) As(f Format) HostImage { return HostImage{pixels.With(h.pixelSlice, f.raw())} }
+
+// An Image is a 2D or 3D image in a device's memory. Its methods take pixels as
+// a *image.Gray, Gray16, RGBA or NRGBA, or as a HostImage.
+type Image struct{ memory }
+
+// NewImage returns an image of zeros with the given width, height and, for
+// three dimensions, depth.
+func NewImage(dev *device.Device, format Format, size ...int) (*Image, error) {
+	f, ok := pixels.Lookup(format.raw())
+	if !ok {
+		return nil, fmt.Errorf("ocl: new image: %v is unknown", format)
+	}
+	return newImage(dev, f, size, func(o *rt.Op, m *rt.Mem) error {
+		zeros := layout.Flat(unsafe.Pointer(&make([]byte, m.Size)[0]), m.Size, 1)
+		return o.Upload([]rt.Move{{Mem: m.Handle, Image: m.Image, Host: zeros, Codec: layout.Raw(1)}})
+	})
+}
+
+// ImageFrom returns an image that holds a copy of src. Unsigned numbers of 8
+// and 16 bits become normalized ones, for read_imagef.
+func ImageFrom(dev *device.Device, src any) (*Image, error) {
+	host, err := pixels.Of(src)
+	if err != nil {
+		return nil, fail("new image", err)
+	}
+	f, err := host.Format("")
+	if err != nil {
+		return nil, fail("new image", err)
+	}
+	return newImage(dev, f, host.Size, func(o *rt.Op, m *rt.Mem) error { return o.Upload(imageMoves(m, host)) })
+}
+
+func newImage(dev *device.Device, f pixels.Format, size []int, fill func(*rt.Op, *rt.Mem) error) (img *Image, err error) {
+	desc, err := f.Describe(size)
+	if err != nil {
+		return nil, fail("new image", err)
+	}
+	err = holding[byte](dev, 0, func(d *rt.Device, _ reflect.Type) error {
+		if err := d.CheckImage(desc); err != nil {
+			return err
+		}
+		h, err := d.NewResident(rt.Mem{Size: desc.Bytes(), Image: desc}, func(h *rt.MemHandle) error { return use(h, true, fill) })
+		if err == nil {
+			img = &Image{rt.Embed(h)}
+		}
+		return err
+	})
+	return img, fail("new image", err)
+}
+
+func imageMoves(m *rt.Mem, host pixels.Host) []rt.Move {
+	return []rt.Move{{Mem: m.Handle, Image: m.Image, Host: host.View, Codec: host.Codec}}
+}
+
+func (i *Image) handle() *rt.MemHandle {
+	if i == nil {
+		return nil
+	}
+	return rt.HandleOf(i)
+}
+
+// Size returns the width, the height and, for three dimensions, the depth.
+func (i *Image) Size() []int {
+	if m, _ := i.handle().Mem(); m != nil {
+		return slices.Clone(m.Image.Size[:m.Image.Dims])
+	}
+	return nil
+}
+
+// Format returns the layout of the pixels.
+func (i *Image) Format() Format {
+	if m, _ := i.handle().Mem(); m != nil {
+		return formatOf(m.Image.Format)
+	}
+	return Format{}
+}
+
+func (i *Image) transfer(v any, write bool) error {
+	host, err := pixels.Of(v)
+	if err != nil {
+		return err
+	}
+	return use(i.handle(), write, func(o *rt.Op, m *rt.Mem) error {
+		f, _ := pixels.Lookup(m.Image.Format)
+		if err := host.Suits(f); err != nil {
+			return err
+		}
+		if !slices.Equal(host.Size, i.Size()) {
+			return fmt.Errorf("the pixels' size is %v, the image's %v", host.Size, i.Size())
+		}
+		if write {
+			return o.Upload(imageMoves(m, host))
+		}
+		return o.Download(imageMoves(m, host))
+	})
+}
+
+// Read copies the image to dst, which must have its size and kind of pixel.
+func (i *Image) Read(dst any) error { return fail("read image", i.transfer(dst, false)) }
+
+// Write copies src, which must have the image's size and kind of pixel, to the image.
+func (i *Image) Write(src any) error { return fail("write image", i.transfer(src, true)) }
+
+// Handle returns the cl_mem, which is valid while i is reachable and open.
+func (i *Image) Handle() uintptr { return raw(i.handle()) }
+
+// Close frees the image once the work already asked of it has ended.
+func (i *Image) Close() error {
+	i.handle().Close()
+	return nil
+}

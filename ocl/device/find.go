@@ -1,0 +1,144 @@
+package device
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/rt"
+)
+
+// ErrNoDevice is wrapped by the error for a machine without OpenCL, and for a
+// selector that matches nothing.
+var ErrNoDevice = errors.New("no OpenCL device")
+
+// Info describes a device: its Identity (Name, Vendor, Platform, Driver and so
+// on), Index, Type, limits and extensions. docs/devices.md lists the fields.
+type Info = rt.Info
+
+// Identity is what a device is, apart from where it is plugged in. Binaries and
+// tuning results are matched by it.
+type Identity = rt.Identity
+
+var found struct {
+	sync.Mutex
+	devices []rt.Found
+}
+
+func advice() string {
+	switch runtime.GOOS {
+	case "linux":
+		return "install your GPU's driver and the loader, or PoCL to run on the CPU (Debian and Ubuntu: apt install ocl-icd-libopencl1 pocl-opencl-icd)"
+	case "darwin":
+		return "macOS has OpenCL built in; a virtual machine may need PoCL (brew install pocl) and OCL_LIBRARY"
+	}
+	return "install your GPU's driver, or an OpenCL runtime for the CPU"
+}
+
+// discover lists the devices, once. One broken driver doesn't hide the others.
+func discover() ([]rt.Found, error) {
+	found.Lock()
+	defer found.Unlock()
+	if found.devices != nil {
+		return found.devices, nil
+	}
+	if err := cl.Load(); err != nil {
+		return nil, fmt.Errorf("ocl: %w: %w; %s", ErrNoDevice, err, advice())
+	}
+	platforms, err := cl.Platforms()
+	if err != nil {
+		return nil, fmt.Errorf("ocl: %w: %w; %s", ErrNoDevice, err, advice())
+	}
+	seen := "no platform"
+	if len(platforms) > 0 {
+		seen = "no usable device on"
+	}
+	for _, p := range platforms {
+		ids, failure := p.Devices()
+		for _, id := range ids {
+			f, err := rt.Describe(id)
+			if failure = cmp.Or(err, failure); err == nil {
+				f.Index = len(found.devices)
+				found.devices = append(found.devices, f)
+			}
+		}
+		name, _ := p.Text(cl.PlatformName)
+		if seen += " " + strconv.Quote(name); failure != nil {
+			seen += fmt.Sprintf(" (%v)", failure)
+		}
+	}
+	if found.devices == nil {
+		return nil, fmt.Errorf("ocl: %w: %s has %s; %s", ErrNoDevice, cl.Library(), seen, advice())
+	}
+	return found.devices, nil
+}
+
+func copyInfo(i Info) Info {
+	i.Extensions = slices.Clone(i.Extensions)
+	return i
+}
+
+// List returns the devices that match a selector, in a fixed order; "" matches
+// all. A selector is "gpu", "cpu" or "accelerator", an index, or part of the
+// name of a vendor, device or platform, in any case.
+func List(selector string) ([]Info, error) {
+	matches, err := match(selector)
+	var infos []Info
+	for _, f := range matches {
+		infos = append(infos, copyInfo(f.Info))
+	}
+	return infos, err
+}
+
+func match(selector string) ([]rt.Found, error) {
+	all, err := discover()
+	if err != nil {
+		return nil, err
+	}
+	var matches []rt.Found
+	var names []string
+	for _, f := range all {
+		if selects(selector, &f.Info) {
+			matches = append(matches, f)
+		}
+		names = append(names, fmt.Sprintf("%d: %s (%s, %s)", f.Index, f.Name, f.Type, f.Info.Platform))
+	}
+	if matches == nil {
+		return nil, fmt.Errorf("ocl: %w matches %q; this machine has %s; choose one of those, or %s", ErrNoDevice, selector, strings.Join(names, ", "), advice())
+	}
+	return matches, nil
+}
+
+func selects(selector string, i *Info) bool {
+	s := strings.ToLower(strings.TrimSpace(selector))
+	if s == "gpu" || s == "cpu" || s == "accelerator" {
+		return i.Type == s
+	}
+	if index, err := strconv.Atoi(s); err == nil && index < 100 { // "4090" is a name
+		return i.Index == index
+	}
+	return strings.Contains(strings.ToLower(i.Vendor+"\n"+i.Name+"\n"+i.Platform+"\n"+i.PlatformVersion), s)
+}
+
+// best prefers a GPU with its own memory, and a CPU that is this machine's own.
+func best(devices []rt.Found) rt.Found {
+	rank := func(f *rt.Found) int {
+		if f.Driver() == rt.Oclgrind {
+			return -1
+		}
+		r := map[string]int{"gpu": 6, "accelerator": 4, "cpu": 2}[f.Type]
+		if f.SharesMemory == (f.Type == "cpu") {
+			r++
+		}
+		return r
+	}
+	return slices.MaxFunc(devices, func(a, b rt.Found) int {
+		return cmp.Or(rank(&a)-rank(&b), a.ComputeUnits*a.ClockMHz-b.ComputeUnits*b.ClockMHz)
+	})
+}

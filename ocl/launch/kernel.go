@@ -1,0 +1,132 @@
+// Package launch checks Go values against a kernel's signature, and runs it.
+// docs/calls.md gives the rules.
+package launch
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/trace"
+	"github.com/oclrun/oclrun/ocl/device"
+	"github.com/oclrun/oclrun/ocl/program"
+	"github.com/oclrun/oclrun/ocl/sigparse"
+)
+
+// A Kernel is a kernel of a built program, ready to launch from any number of
+// goroutines until the program is closed.
+type Kernel struct {
+	plan   *plan
+	kernel *rt.Kernel
+	owner  *rt.ProgramHandle // nil for the kernel of a source that Run keeps
+}
+
+// NewKernel returns p's kernel of the given name.
+func NewKernel(p *program.Program, name string) (*Kernel, error) {
+	h := (*rt.ProgramHandle)(p)
+	built, err := h.Acquire()
+	if err != nil {
+		return nil, fmt.Errorf("ocl: %s: %w", name, err)
+	}
+	defer built.Leave()
+	return newKernel(built, name, h)
+}
+
+func newKernel(p *rt.Program, name string, owner *rt.ProgramHandle) (*Kernel, error) {
+	k, err := p.Kernel(name)
+	if err != nil {
+		return nil, fmt.Errorf("ocl: %s: %w", name, err)
+	}
+	return &Kernel{newPlan(k.Sig, &p.Dev.Info, p.Dev.Driver, k.MaxGroup, k.LocalMemory), k, owner}, nil
+}
+
+// Signature returns a copy of the kernel's signature.
+func (k *Kernel) Signature() sigparse.Kernel {
+	if k == nil || k.plan == nil {
+		return sigparse.Kernel{}
+	}
+	return cloneSignature(*k.plan.sig)
+}
+
+// enter holds the program and returns the checked call. leave undoes both.
+func (k *Kernel) enter(args []any) (*call, error) {
+	if k == nil || k.plan == nil {
+		return nil, errors.New("ocl: the kernel is nil; pass one from Program.Kernel")
+	}
+	if _, err := k.owner.Acquire(); err != nil {
+		return nil, k.plan.errorf("%w", err)
+	}
+	return k.prepare(args)
+}
+
+// prepare is enter for a program that is held already.
+func (k *Kernel) prepare(args []any) (*call, error) {
+	c := newCall(k.plan)
+	c.kernel, c.op.Dev, c.op.Name = k.kernel, k.kernel.Program.Dev, k.plan.sig.Name
+	c.prepares = c.op.Dev.Options.Checked
+	if err := c.check(args, k.owner == nil); err != nil {
+		c.leave()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *call) leave() {
+	p := c.kernel.Program
+	c.recycle()
+	p.Leave()
+}
+
+// Run launches the kernel and waits for its results.
+func (k *Kernel) Run(args ...any) error {
+	c, err := k.enter(args)
+	if err != nil {
+		return err
+	}
+	err = c.run()
+	c.leave()
+	return err
+}
+
+// Enqueue launches the kernel and returns at once. It takes no host arrays.
+// Later work on the same buffers follows it, and Device.Finish waits for it.
+// It does wait in checked mode, and while thousands of launches are queued.
+func (k *Kernel) Enqueue(args ...any) error {
+	c, err := k.enter(args)
+	if err != nil {
+		return err
+	}
+	switch {
+	case c.hostArrays:
+		for i := range c.args {
+			if c.args[i].codec != nil {
+				err = c.wrong(i, "Enqueue takes no host arrays; pass a buffers.Buffer, or use Start or Run")
+				break
+			}
+		}
+	case c.op.Dev.Options.Checked:
+		err = c.run()
+	case c.prepares || len(c.after) > 0 || trace.On():
+		_, err = c.start(true, c.leave)
+		return err
+	case len(c.ranges) > 0:
+		c.log()
+		if err = c.op.Enqueue(c.kernel, c.values, c.ranges); err != nil {
+			err = c.explain(err)
+		}
+	}
+	c.leave()
+	return err
+}
+
+// Start checks the arguments and launches the kernel without waiting for it.
+// The results are in place once the event is done; until then its host arrays
+// belong to the launch. Large inputs are uploaded before Start returns.
+func (k *Kernel) Start(args ...any) (*device.Event, error) {
+	c, err := k.enter(args)
+	if err != nil {
+		return nil, err
+	}
+	e, err := c.start(false, c.leave)
+	return (*device.Event)(e), err
+}

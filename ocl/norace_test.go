@@ -1,0 +1,5 @@
+//go:build !race
+
+package ocl_test
+
+const raceDetector = false

@@ -1,0 +1,82 @@
+// Package ocl runs an OpenCL kernel in one call.
+//
+//	const src = `__kernel void mul(__global const float *a, __global const float *b, __global float *c) {
+//		size_t i = get_global_id(0);
+//		c[i] = a[i] * b[i];
+//	}`
+//	err := ocl.Run(src, a, b, c) // three []float32; c holds the product when Run returns
+//
+// It reads the kernel's signature from its source, checks every argument
+// against it, moves the data, picks the launch geometry and caches the build. A
+// wrong call is an error that leaves all data untouched.
+//
+// Arguments are numbers, vectors and structs; slices of them, and pointers to
+// one; gonum matrices; images; and the resident buffers of package buffers.
+// docs/calls.md gives the rules, and docs/types.md the types.
+//
+// Every type is safe to use from many goroutines at once. Whatever has Close
+// may be closed twice, and is freed after it becomes unreachable if it never is.
+//
+// The environment can choose the device (OCL_DEVICE), move or turn off the disk
+// cache (OCL_CACHE), turn on checked mode (OCL_CHECK=1), ask for a trace
+// (OCL_TRACE) and name the OpenCL library (OCL_LIBRARY). log/slog shows at
+// debug level what was chosen and why.
+package ocl
+
+import (
+	"github.com/oclrun/oclrun/ocl/device"
+	"github.com/oclrun/oclrun/ocl/launch"
+)
+
+type (
+	// A Kernel is a kernel of a built program.
+	Kernel = launch.Kernel
+	// An Arg stands in an argument's place.
+	Arg = launch.Arg
+	// A LaunchOption may stand anywhere among the arguments.
+	LaunchOption = launch.Option
+	// An ArgError says why a parameter can't take its argument. It is used as *ArgError.
+	ArgError = launch.ArgError
+	// An Event is a launch that was started.
+	Event = device.Event
+)
+
+// Run builds (once) and runs the source's only kernel, or a built kernel, and
+// waits for its results. With a source, build options such as On and Define may
+// stand among the arguments.
+func Run[K string | *Kernel](kernel K, args ...any) error {
+	if source, ok := any(kernel).(string); ok {
+		return launch.Run(source, args...)
+	}
+	return any(kernel).(*Kernel).Run(args...)
+}
+
+// GlobalSize runs exactly this many work-items, in one to three dimensions.
+// Without it, the size is the length of the arrays that are indexed by id.
+func GlobalSize(n ...int) LaunchOption { return launch.GlobalSize(n...) }
+
+// LocalSize sets the work-group's size, which must divide the global size. With
+// no numbers it says that any size will do.
+func LocalSize(n ...int) LaunchOption { return launch.LocalSize(n...) }
+
+// GlobalOffset sets the first work-item's global id.
+func GlobalOffset(n ...int) LaunchOption { return launch.GlobalOffset(n...) }
+
+// After holds a launch back until the events are done. If one failed, so does the launch.
+func After(events ...*Event) LaunchOption { return launch.After(events...) }
+
+// In only uploads v. The kernel may use its copy as scratch; v never changes.
+func In(v any) Arg { return launch.In(v) }
+
+// Out only downloads v. The kernel starts from zeros.
+func Out(v any) Arg { return launch.Out(v) }
+
+// Convert converts v's numbers on the way, such as a []float64 for a float*.
+// Numbers that the kernel didn't change stay as they were.
+func Convert(v any) Arg { return launch.Convert(v) }
+
+// LocalMem gives a __local pointer n elements for each work-group.
+func LocalMem(n int) Arg { return launch.LocalMem(n) }
+
+// Null passes a null pointer on purpose.
+func Null() Arg { return launch.Null() }

@@ -1,0 +1,203 @@
+package program
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/diskcache"
+	"github.com/oclrun/oclrun/internal/rt"
+)
+
+// A compiler's own macros can't all be derived from device queries, so a tiny
+// kernel asks it. That costs a build, so it is done only for names that a
+// source consults, and the answers are kept on disk. A name that looks like the
+// user's own, such as an include guard, is guessed to be undefined, and the
+// real build is made to fail if the guess was wrong.
+const wrongGuess = "oclrun must ask the compiler about its macros"
+
+// macros is what is known of one compiler's macros under some flags.
+type macros struct {
+	key   rt.Key
+	flags string
+	mu    sync.Mutex
+	known map[string]*string // nil for undefined; the map is replaced, never changed
+}
+
+var macroTables sync.Map // by key
+
+func macrosOf(d *rt.Device, flags []string) *macros {
+	m := &macros{flags: strings.Join(flags, " ")}
+	m.key = hash("macros", fmt.Sprintf("%#v", d.Info.Identity), m.flags)
+	table, _ := macroTables.LoadOrStore(m.key, m)
+	return table.(*macros)
+}
+
+// lookup answers one run of the preprocessor, and remembers what it asked.
+type lookup struct {
+	table   *macros
+	known   map[string]*string
+	defined map[string]string
+	guessed []string
+}
+
+func (m *macros) lookup() *lookup { return &lookup{table: m, defined: map[string]string{}} }
+
+func (m *macros) load() map[string]*string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.known == nil && (json.Unmarshal(diskcache.Default().Get(m.key), &m.known) != nil || m.known == nil) {
+		m.known = map[string]*string{}
+	}
+	return m.known
+}
+
+func (l *lookup) value(name string) (string, bool) {
+	if l.known == nil {
+		l.known = l.table.load()
+	}
+	value, ok := l.known[name]
+	if !ok {
+		l.guessed = append(l.guessed, name)
+	}
+	if value == nil {
+		return "", false
+	}
+	l.defined[name] = *value
+	return *value, true
+}
+
+var (
+	reserved     = regexp.MustCompile(`^(__|cl_|CL_|CLK_)`)
+	includeGuard = regexp.MustCompile(`(?i)_(H|CL|INCLUDED)_*$`)
+	featureTest  = regexp.MustCompile(`^(__has_\w+)\(\w+\)$`)
+)
+
+// doubtful reports whether a guess is likely to be wrong, or can't be guarded.
+func (l *lookup) doubtful() bool {
+	return slices.ContainsFunc(l.guessed, func(name string) bool {
+		_, standard := cpp.Standard(name)
+		return standard || reserved.MatchString(name) && !includeGuard.MatchString(name) || !identifier.MatchString(name)
+	})
+}
+
+// guard returns the text that fails to compile if a guess was wrong.
+func (l *lookup) guard() string {
+	var b strings.Builder
+	for _, name := range l.guessed {
+		fmt.Fprintf(&b, "#ifdef %s\n#error %s\n#endif\n", name, wrongGuess)
+	}
+	return b.String()
+}
+
+// usual are asked about along with any other name, to save later probes.
+var usual = strings.Fields(`__OPENCL_VERSION__ __OPENCL_C_VERSION__ CL_VERSION_1_0 CL_VERSION_1_1 CL_VERSION_1_2
+	CL_VERSION_2_0 CL_VERSION_3_0 __IMAGE_SUPPORT__ __ENDIAN_LITTLE__ __FAST_RELAXED_MATH__ __NV_CL_C_VERSION
+	__opencl_c_fp64 cl_khr_fp64 cl_khr_fp16 cl_amd_fp64 __APPLE__ __cplusplus __clang__ __CUDACC__`)
+
+// learn asks the compiler about names.
+func (m *macros) learn(d *rt.Device, names []string) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	isKnown := func(name string) bool { _, ok := m.known[name]; return ok }
+	if names = slices.DeleteFunc(slices.Clone(names), isKnown); len(names) == 0 {
+		return nil // another goroutine has just asked
+	}
+	names = slices.DeleteFunc(slices.Concat(names, usual), isKnown)
+	text, err := runProbe(d, probeSource(names), m.flags, 1024*len(names))
+	if err != nil {
+		return err
+	}
+	answers := strings.Split(text, "\n")
+	if len(answers) != len(names)+1 {
+		return errors.New("the compiler's answer about its macros is cut short")
+	}
+	known := maps.Clone(m.known)
+	for i, name := range names {
+		known[name] = nil
+		if answers[i] != "" {
+			value := strings.TrimSpace(answers[i][1 : len(answers[i])-1])
+			// PoCL renames built-in functions by macros; the analysis needs the real names.
+			if strings.HasPrefix(value, "_cl_") {
+				value = name
+			}
+			known[name] = &value
+		}
+	}
+	m.known = known
+	if data, err := json.Marshal(known); err == nil {
+		diskcache.Default().Put(m.key, data)
+	}
+	return nil
+}
+
+// probeSource returns a kernel that writes a line for each name: its value in
+// parentheses, or nothing.
+func probeSource(names []string) string {
+	var b strings.Builder
+	b.WriteString("#define OCLRUN_QUOTE(x) #x\n#define OCLRUN_TEXT(x) OCLRUN_QUOTE(x)\n__constant char oclrun_text[] =\n")
+	for _, name := range names {
+		switch test := featureTest.FindStringSubmatch(name); {
+		case test != nil:
+			fmt.Fprintf(&b, "#ifdef %s\n#if %s\n\"(1)\"\n#else\n\"(0)\"\n#endif\n#endif\n", test[1], name)
+		case !identifier.MatchString(name):
+		case strings.HasPrefix(name, "__has_") || strings.HasPrefix(name, "__is_") || name == "_Pragma":
+			fmt.Fprintf(&b, "#ifdef %[1]s\n\"(%[1]s)\"\n#endif\n", name) // it can't stand without operands
+		default:
+			fmt.Fprintf(&b, "#ifdef %[1]s\nOCLRUN_TEXT((%[1]s))\n#endif\n", name)
+		}
+		b.WriteString("\"\\n\"\n")
+	}
+	// Whole words are stored, since OpenCL 1.0 may be unable to store bytes.
+	b.WriteString(`;
+__kernel void oclrun_probe(__global uint *out, uint n) {
+	for (uint i = 0; i < n; i++) out[i] = i < sizeof(oclrun_text) ? (uchar)oclrun_text[i] : 0;
+}
+`)
+	return b.String()
+}
+
+func runProbe(d *rt.Device, source, flags string, size int) (string, error) {
+	p, err := compileSource(d, source, flags, false)
+	if err != nil {
+		return "", err
+	}
+	defer p.Release()
+	k, err := p.NewKernel("oclrun_probe")
+	if err != nil {
+		return "", err
+	}
+	defer k.Release()
+	words, n := make([]uint32, size), uint32(size)
+	out, err := d.Context.NewBuffer(cl.MemReadWrite, 4*size, nil)
+	if err != nil {
+		return "", err
+	}
+	defer out.Release()
+	queue, err := d.Context.NewQueue(d.ID, 0)
+	if err != nil {
+		return "", err
+	}
+	defer queue.Release()
+	err = errors.Join(k.SetArg(0, int(unsafe.Sizeof(out)), unsafe.Pointer(&out)), k.SetArg(1, 4, unsafe.Pointer(&n)))
+	if err == nil {
+		err = queue.Launch(k, &cl.Range{Dims: 1, Global: [3]int{1}, Local: [3]int{1}}, nil)
+	}
+	if err == nil {
+		err = queue.Read(out, true, 0, 4*size, unsafe.Pointer(&words[0]), nil)
+	}
+	text := make([]byte, size)
+	for i, w := range words {
+		text[i] = byte(w)
+	}
+	return string(bytes.TrimRight(text, "\x00")), err
+}

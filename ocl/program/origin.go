@@ -1,0 +1,154 @@
+package program
+
+import (
+	"bytes"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/diskcache"
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/ocl/sigparse"
+)
+
+// maxShapes bounds how often a program is saved again for new launch shapes.
+const maxShapes = 16
+
+// origin is where a built program came from, and its state in the disk cache.
+// An entry there is a line of the launch shapes that it has code for, then the binary.
+type origin struct {
+	recipe
+	key      rt.Key
+	cache    diskcache.Cache
+	digest   string
+	source   string // complete, for bundles; "" if there is none
+	flags    []string
+	library  bool
+	includes bool
+	iface    sigparse.Interface
+	// cacheObject says that the entry holds the object, not the linked program.
+	cacheObject bool
+
+	mu     sync.Mutex
+	data   []byte   // the newest binary, once the driver has given or taken one
+	shapes []string // that data has code for
+	saved  bool
+}
+
+func originOf(p *rt.Program) *origin { return p.Origin.(*origin) }
+
+// Includes reports whether the program's source read other files.
+func (o *origin) Includes() bool { return o.includes }
+
+// compile follows the recipe.
+func (o *origin) compile(d *rt.Device) (cl.Program, error) {
+	p, err := compileSource(d, o.text, o.recipe.flags, o.object)
+	if err != nil {
+		return 0, err
+	}
+	if o.cacheObject {
+		if data, err := p.Binary(); err == nil {
+			o.cache.Put(o.key, append([]byte("\n"), data...))
+		}
+	}
+	return o.finish(d, p)
+}
+
+// restore returns the program from the disk cache, or 0.
+func (o *origin) restore(d *rt.Device) cl.Program {
+	shapes, data, _ := bytes.Cut(o.cache.Get(o.key), []byte("\n"))
+	if len(data) == 0 {
+		return 0
+	}
+	p, err := loadBinary(d, data, o.recipe.flags, o.library || o.cacheObject)
+	if err == nil && o.cacheObject {
+		p, err = o.finish(d, p)
+	}
+	if err != nil {
+		slog.Debug("ocl: the driver refused a cached binary", "err", err)
+		return 0
+	}
+	if !o.cacheObject {
+		o.data, o.shapes, o.saved = data, strings.FieldsFunc(string(shapes), func(r rune) bool { return r == ';' }), true
+	}
+	return p
+}
+
+// binary returns a copy of the newest binary.
+func (o *origin) binary(p *rt.Program) (_ []byte, err error) {
+	if o.library && !o.object {
+		return nil, p.Dev.Need(cl.FnCompileProgram, "a library's binary")
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.data == nil {
+		data, err := p.Handle.Binary()
+		if err != nil {
+			return nil, err
+		}
+		o.data = data
+	}
+	return bytes.Clone(o.data), nil
+}
+
+// Save implements rt.Origin. A failure is only a later miss.
+func (o *origin) Save(p *rt.Program, shapes []string) {
+	if o.cache.Dir == "" || o.cacheObject {
+		return
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	known := len(o.shapes)
+	for _, s := range shapes {
+		if !slices.Contains(o.shapes, s) && len(o.shapes) < maxShapes {
+			o.shapes = append(o.shapes, s)
+		}
+	}
+	grown := len(o.shapes) > known
+	if o.saved && !grown {
+		return
+	}
+	o.saved = true
+	handle, err := p.Handle, error(nil)
+	if o.data != nil && grown {
+		// PoCL gives the same bytes ever after the first time. A twin from the
+		// same source shares its folder in PoCL's own cache, and has the new code.
+		if os.Getenv("POCL_KERNEL_CACHE") == "0" {
+			return
+		}
+		handle, err = o.compile(p.Dev)
+		defer handle.Release()
+	}
+	if err == nil && (o.data == nil || grown) {
+		var data []byte
+		if data, err = handle.Binary(); err == nil {
+			o.data = data
+		}
+	}
+	if err != nil {
+		slog.Debug("ocl: cannot get a binary for the cache", "err", err)
+		return
+	}
+	o.cache.Put(o.key, append([]byte(strings.Join(o.shapes, ";")+"\n"), o.data...))
+}
+
+// CacheInfo describes the disk cache. Dir is "" if it is off.
+type CacheInfo struct {
+	Dir     string `json:"dir"`
+	Entries int    `json:"entries"`
+	Bytes   int64  `json:"bytes"`
+	Limit   int64  `json:"limit"`
+}
+
+// Cache describes the disk cache.
+func Cache() CacheInfo {
+	c := diskcache.Default()
+	entries, size := c.Usage()
+	return CacheInfo{c.Dir, entries, size, c.Limit}
+}
+
+// ClearCache empties the disk cache, which is never necessary. Other processes may be using it.
+func ClearCache() error { return diskcache.Default().Clear() }
