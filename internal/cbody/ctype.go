@@ -32,6 +32,7 @@ var (
 		for name, bits := range map[string]uint8{
 			"bool": 0, "_Bool": 0, "char": 0, "uchar": 0, "short": 0, "ushort": 0, "half": 0, "float": 0, "double": 0,
 			"int": 31, "uint": 32, "long": 63, "ulong": 64, "ptrdiff_t": 63, "intptr_t": 63, "size_t": 64, "uintptr_t": 64,
+			"long long": 63, "ulong long": 64, // reserved, but compilers take them
 		} {
 			m[name] = &ctype{kind: scalarType, bits: bits}
 			for _, n := range []string{"2", "3", "4", "8", "16"} {

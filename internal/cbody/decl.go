@@ -68,6 +68,8 @@ func (p *parser) specifiers() declared {
 			case modifier:
 			case basic == "" || basic == "int":
 				basic = word
+			case basic == "long" && word == "long":
+				basic = "long long"
 			default:
 				p.unexpected()
 			}

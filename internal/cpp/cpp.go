@@ -197,6 +197,7 @@ func Run(sources []Source, cfg Config) (*Result, error) {
 // readAll expands the open source to its end, and returns its EOF token.
 func (p *preprocessor) readAll() Token {
 	for {
+		p.copyPlain()
 		switch t := p.next(); {
 		case t.Kind == EOF:
 			return t
@@ -207,6 +208,22 @@ func (p *preprocessor) readAll() Token {
 		default:
 			p.Tokens = push(p.Tokens, t)
 		}
+	}
+}
+
+// copyPlain takes tokens straight from the file for as long as they need no preprocessing, as most don't.
+func (p *preprocessor) copyPlain() {
+	f := p.file
+	if p.top() != nil || p.err != nil || f.skipping() {
+		return
+	}
+	for t := &f.tok; t.Kind != EOF && t.Text != "#" && f.comment == "" && len(p.Tokens) < min(cap(p.Tokens), maxTokens); f.advance() {
+		if t.Kind == Ident && (p.macros[t.Text] != nil || t.Text[0] == '_' && isBuiltin(t.Text) || isReserved(t.Text)) {
+			return
+		}
+		t.file, p.needSpace = f.name, false
+		t.Line += int32(f.lineDelta)
+		p.Tokens = append(p.Tokens, *t)
 	}
 }
 

@@ -126,8 +126,10 @@ func (s *scanner) advance() {
 	first := s.skipSpace()
 	s.countEdits(s.off)
 	s.start = s.off
-	s.tok = Token{Line: int32(s.line), Col: int32(s.off - s.lineStart + 1), space: s.off > before, first: first}
+	s.tok.Line, s.tok.Col = int32(s.line), int32(s.off-s.lineStart+1)
+	s.tok.space, s.tok.first = s.off > before, first
 	if s.off == len(s.text) {
+		s.tok.Kind, s.tok.Text = EOF, ""
 		if !first {
 			s.tok.first, s.eol, s.eolLine = true, s.off, s.line
 		}
@@ -174,9 +176,10 @@ scan:
 			break scan
 		}
 	}
-	s.off, s.comment = i, ""
-	if newlines <= 1 {
+	if s.off = i; docEnd > 0 && newlines <= 1 {
 		s.comment = text[docStart:docEnd]
+	} else if s.comment != "" {
+		s.comment = ""
 	}
 	return first
 }

@@ -156,7 +156,7 @@ type Usage struct {
 	// 32 for uint, 63 for long, 64 for size_t. It is 0 if no parameter is ByID.
 	IDBits int `json:"id_bits,omitempty"`
 	// IDValue says that get_global_id(d), or something computed from it, may be used for other than a
-	// subscript of one of the kernel's pointer parameters: stored, compared or passed on.
+	// subscript of one of the kernel's pointer parameters: stored, compared or passed on. A group id counts too.
 	IDValue [3]bool `json:"id_value,omitzero"`
 }
 
@@ -171,8 +171,10 @@ type Use struct {
 	// Always says that it is ByID and that every work-item touches p[id].
 	Always bool `json:"always,omitempty"`
 	// Overwritten says that it is ByID and that every work-item assigns all of p[id] before any read of it.
+	// Like the rest it speaks only of this parameter, not of another that is given the same memory.
 	Overwritten bool `json:"overwritten,omitempty"`
-	// NoID says that no subscript or offset of it depends on a global id.
+	// NoID says that no subscript or offset of it depends on a global id or a group id. What is read
+	// from a parameter is data, whichever element is picked: in t[a[id]], t is NoID. It may still be written.
 	NoID bool `json:"no_id,omitempty"`
 }
 
