@@ -55,7 +55,7 @@ func TestBuiltOnceForManyGoroutines(t *testing.T) {
 }
 
 func TestMemoryCacheIsBounded(t *testing.T) {
-	if !ot.Isolate(t, "OCL_CACHE=off") {
+	if !ot.Isolate(t, "OCL_CACHE=off", "OCL_DEVICE=") {
 		return
 	}
 	cltest.UseFake()
@@ -112,6 +112,15 @@ func TestParameterCountMustMatchTheDriver(t *testing.T) {
 	ot.Refused(t, err, "mul", "has 1 parameters", "the driver's kernel has 3")
 	_, err = p.Kernel("div")
 	ot.Refused(t, err, "div", "no such kernel", "mul")
+}
+
+// PoCL renames its built-in functions by macros, and such kernels with them.
+func TestKernelNamedLikeABuiltIn(t *testing.T) {
+	if ot.Isolate(t, ot.PoCL(t)...) {
+		var x float32
+		ot.Check(t, ocl.Run(`__kernel void step(__global float *length) { *length = 3; }`, &x))
+		ot.Equal(t, []float32{x}, []float32{3})
+	}
 }
 
 func TestIncludes(t *testing.T) {

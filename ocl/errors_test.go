@@ -22,7 +22,7 @@ func TestWrongCalls(t *testing.T) {
 		distinct = `__kernel void distinct(__global const float *restrict a, __global float *b) { b[get_global_id(0)] = a[0]; }`
 		vectors  = `__kernel void vectors(__global float4 *p, __global float3 *q, __constant double *m) { p[0] = q[0].x + (float)m[0]; }`
 		doubles  = `__kernel void doubles(__global double *m) { m[get_global_id(0)] = 1; }`
-		asm      = `float mystery(void) { __asm__(""); return 0; } __kernel void asks(__global float *a) { a[get_global_id(0)] = mystery(); }`
+		opaque   = `__kernel void asks(__global float *a) { a[get_global_id(0)] = __builtin_constant_p(a); }`
 	)
 	dev, small := ot.Device(t), ot.Device(t, device.MemoryLimit(1<<20))
 	a, c, x := ramp(8), constant(8, float32(7)), constant(8, int32(7))
@@ -106,8 +106,8 @@ func TestWrongCalls(t *testing.T) {
 		{"float f(float x) { return x; }", nil, -1, []string{"no kernel", "__kernel"}},
 		{"", nil, -1, []string{"no kernel"}},
 		{mulSource + stride, []any{c}, -1, []string{"several kernels (mul, stride)", "ocl.Build"}},
-		{asm, []any{c}, -1, []string{"can't be analysed", "<source>:1"}},
-		{asm, []any{c, ocl.GlobalSize(8)}, -1, []string{"may work with its group", "ocl.LocalSize()"}},
+		{opaque, []any{c}, -1, []string{"can't be analysed", "<source>:1"}},
+		{opaque, []any{c, ocl.GlobalSize(8)}, -1, []string{"may work with its group", "ocl.LocalSize()"}},
 	} {
 		err := ocl.Run(test.source, test.args...)
 		ot.Refused(t, err, test.texts...)

@@ -27,6 +27,7 @@ type Use struct {
 	Always      bool
 	Overwritten bool
 	NoID        bool
+	Texel       string
 }
 
 // Linked describes a function that the source only declares.
@@ -56,8 +57,10 @@ type facts struct {
 	written     bool
 	always      bool
 	overwritten bool
-	idBits      uint8 // the fewest among its uses as p[id]; 0 if there is none
-	offsets     dims  // what its subscripts depend on
+	idBits      uint8  // the fewest among its uses as p[id]; 0 if there is none
+	offsets     dims   // what its subscripts depend on
+	texel       string // of an image: the suffix of the functions that read or write it
+	mixed       bool   // and whether they have several
 }
 
 // Kernel analyses the kernel that d defines. There is a Use for each parameter if the Usage is Known.
@@ -72,6 +75,9 @@ func (u *Unit) Kernel(d *Decl, linked Linked) (Usage, []Use) {
 	}
 	uses := make([]Use, len(params))
 	for i, f := range params {
+		if !f.mixed {
+			uses[i].Texel = f.texel
+		}
 		if d.fn.params[i].typ.kind != pointerType || f.escaped {
 			continue
 		}
@@ -118,6 +124,8 @@ func (u *Unit) analyze(fn *function, params []facts, linked Linked) Usage {
 	for i := range params {
 		if typ := fn.typ.params[i].typ; typ.kind == pointerType {
 			args[i] = value{param: &params[i], elem: typ.elem, exact: true}
+		} else if typ == image {
+			args[i] = value{param: &params[i], elem: unknown}
 		}
 	}
 	why := catch(func() {

@@ -155,6 +155,13 @@ func (w *walker) builtin(name string, args []value, at int) value {
 		return w.transfer(args[1], args[0], nil, false)
 	case strings.HasPrefix(name, "vstore") && len(args) == 3:
 		return w.transfer(args[2], args[1], args[:1], true)
+	case hasPrefix(name, "read_image", "write_image") && len(args) > 0 && args[0].param != nil:
+		_, texel, _ := strings.Cut(name, "_image")
+		if texel == "h" { // half serves the same formats as float
+			texel = "f"
+		}
+		f := args[0].param
+		f.texel, f.mixed = texel, f.mixed || f.texel != "" && f.texel != texel
 	case hasPrefix(name, "atomic_", "atom_") && len(args) > 0:
 		return w.transfer(args[0], value{}, args[1:], true)
 	}

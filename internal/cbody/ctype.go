@@ -26,6 +26,7 @@ type ctype struct {
 var (
 	unknown   = &ctype{}
 	void      = &ctype{}
+	image     = &ctype{}
 	anyVector = &ctype{kind: vectorType} // a part of a vector
 	builtins  = func() map[string]*ctype {
 		m := map[string]*ctype{"void": void}
@@ -54,7 +55,7 @@ var (
 // builtinType returns the type that OpenCL C gives a name, or nil.
 func builtinType(name string) *ctype {
 	if strings.HasPrefix(name, "image") && strings.HasSuffix(name, "_t") {
-		return unknown
+		return image
 	}
 	return builtins[name]
 }

@@ -118,6 +118,8 @@ func (w *walker) convert(v value, to *ctype) value {
 	switch {
 	case to == void:
 		return value{}
+	case v.param != nil && to == image:
+		return v
 	case v.param != nil && to.kind == pointerType:
 		if to.elem != v.elem || to.elem == unknown {
 			v.exact = false

@@ -210,6 +210,9 @@ func (p *Program) newKernel(sig *sigparse.Kernel) (*Kernel, error) {
 		return nil, fmt.Errorf("cannot read its signature: %w", sig.Err)
 	}
 	h, err := p.Handle.NewKernel(sig.Name)
+	if errors.Is(err, cl.InvalidKernelName) && p.Dev.Driver == PoCL {
+		h, err = p.Handle.NewKernel("_cl_" + sig.Name) // its macros rename a kernel called step or dot
+	}
 	if err != nil {
 		return nil, err
 	}

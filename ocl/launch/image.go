@@ -35,8 +35,8 @@ func (c *call) bindImage(i int) error {
 		return c.wrong(i, "it has %d dimensions", a.image.Dims)
 	}
 	// The wrong function for a format gives undefined values, not an error.
-	if f, _ := pixels.Lookup(a.image.Format); texel(p) != "" && texel(p) != f.Texel {
-		return c.wrong(i, "the kernel uses read_image%[1]s or write_image%[1]s, but %[2]s needs read_image%[3]s or write_image%[3]s; change one of them", texel(p), f.Name, f.Texel)
+	if f, _ := pixels.Lookup(a.image.Format); p.Use.Texel != "" && p.Use.Texel != f.Texel {
+		return c.wrong(i, "the kernel uses read_image%[1]s or write_image%[1]s, but %[2]s needs read_image%[3]s or write_image%[3]s; change one of them", p.Use.Texel, f.Name, f.Texel)
 	}
 	return nil
 }
@@ -60,7 +60,7 @@ func (c *call) bindHostImage(i int) error {
 	if err != nil {
 		return c.wrong(i, "%w", err)
 	}
-	f, err := host.Format(texel(&c.sig.Params[i]))
+	f, err := host.Format(c.sig.Params[i].Use.Texel)
 	if err == nil {
 		a.image, err = f.Describe(host.Size)
 	}
@@ -99,5 +99,3 @@ func (c *call) bindSampler(i int) (err error) {
 	}
 	return nil
 }
-
-func texel(*sigparse.Param) string { return "" }

@@ -13,15 +13,16 @@ type recipe struct {
 	objects     [][]byte // with these libraries
 }
 
-// refusal releases p, which the driver refused, and returns the error with its log.
-func refusal(d *rt.Device, p cl.Program, err error) error {
+// refusal releases p, which the driver refused to make of text, and returns the error with its log.
+func refusal(d *rt.Device, p cl.Program, text string, err error) error {
 	defer p.Release()
 	if cl.OutOfMemory(err) {
 		return err
 	}
 	e := &BuildError{device: d.Info.Name, cause: err}
 	if p != 0 {
-		e.Log, _ = p.Log(d.ID) // without a log, the error shows its cause
+		log, _ := p.Log(d.ID) // without a log, the error shows its cause
+		e.Log = locate(log, text)
 	}
 	return e
 }
@@ -37,7 +38,7 @@ func compileSource(d *rt.Device, text, flags string, object bool) (cl.Program, e
 		err = p.Build(d.ID, flags)
 	}
 	if err != nil {
-		return 0, refusal(d, p, err)
+		return 0, refusal(d, p, text, err)
 	}
 	return p, nil
 }
@@ -49,7 +50,7 @@ func loadBinary(d *rt.Device, data []byte, flags string, object bool) (cl.Progra
 		err = p.Build(d.ID, flags)
 	}
 	if err != nil {
-		return 0, refusal(d, p, err)
+		return 0, refusal(d, p, "", err)
 	}
 	return p, nil
 }
@@ -74,7 +75,7 @@ func (r *recipe) finish(d *rt.Device, object cl.Program) (cl.Program, error) {
 	}
 	p, err := d.Context.Link(d.ID, all)
 	if err != nil {
-		return 0, refusal(d, p, err)
+		return 0, refusal(d, p, "", err)
 	}
 	return p, nil
 }

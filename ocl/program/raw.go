@@ -78,7 +78,7 @@ func loadForeign(d *rt.Device, data []byte, flags string) (cl.Program, error) {
 			err = p.Build(d.ID, flags)
 		}
 		if err != nil {
-			return 0, refusal(d, p, err)
+			return 0, refusal(d, p, "", err)
 		}
 		return p, nil
 	case bytes.HasPrefix(data, []byte("BC\xC0\xDE")): // LLVM bitcode

@@ -160,7 +160,7 @@ type Usage struct {
 	IDValue [3]bool `json:"id_value,omitzero"`
 }
 
-// Use holds what is proved about one pointer parameter. The zero value claims nothing.
+// Use holds what is proved about one pointer or image parameter. The zero value claims nothing.
 type Use struct {
 	// Unused says that the parameter is never mentioned.
 	Unused bool `json:"unused,omitempty"`
@@ -176,6 +176,9 @@ type Use struct {
 	// NoID says that no subscript or offset of it depends on a global id or a group id. What is read
 	// from a parameter is data, whichever element is picked: in t[a[id]], t is NoID. It may still be written.
 	NoID bool `json:"no_id,omitempty"`
+	// Texel is "f", "i" or "ui" for an image that is read or written, and only by the read_image and
+	// write_image functions with that suffix.
+	Texel string `json:"texel,omitempty"`
 }
 
 // An Interface is what code needs in order to call a library whose source it doesn't have.
