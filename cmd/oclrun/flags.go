@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"regexp"
+	"strings"
+
+	"github.com/oclrun/oclrun/ocl/program"
+	"github.com/oclrun/oclrun/ocl/sigparse"
+)
+
+// parseFlags adds two habits of compilers to package flag: flags may follow
+// operands, and -D and -I may be joined to their values.
+func parseFlags(set *flag.FlagSet, args []string) (operands []string, err error) {
+	var flags []string
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		switch {
+		case arg == "--":
+			return append(operands, args[i+1:]...), set.Parse(flags)
+		case len(arg) < 2 || arg[0] != '-':
+			operands = append(operands, arg)
+		case len(arg) > 2 && (arg[1] == 'D' || arg[1] == 'I') && arg[2] != '=' && set.Lookup(arg[1:2]) != nil:
+			flags = append(flags, arg[:2], arg[2:])
+		default:
+			flags = append(flags, arg)
+			if takesValue(set.Lookup(strings.TrimLeft(arg, "-"))) && i+1 < len(args) {
+				i++
+				flags = append(flags, args[i])
+			}
+		}
+	}
+	return operands, set.Parse(flags)
+}
+
+func takesValue(f *flag.Flag) bool {
+	if f == nil {
+		return false
+	}
+	b, ok := f.Value.(interface{ IsBoolFlag() bool })
+	return !ok || !b.IsBoolFlag()
+}
+
+func jsonFlag(set *flag.FlagSet) *bool { return set.Bool("json", false, "print JSON") }
+
+var macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w\s,.]*\))?$`)
+
+// sourceFlags declares -D and -I, which fill the result in.
+func sourceFlags(set *flag.FlagSet) *sigparse.Config {
+	cfg := &sigparse.Config{Defines: map[string]string{}}
+	set.Func("D", "define a macro as `NAME[=VALUE]`; the value is 1 if left out", func(s string) error {
+		name, value, ok := strings.Cut(s, "=")
+		if !macroName.MatchString(name) {
+			return errors.New("want NAME, NAME=VALUE or NAME(x)=VALUE")
+		}
+		if !ok {
+			value = "1"
+		}
+		cfg.Defines[name] = value
+		return nil
+	})
+	set.Func("I", "search `DIR` for included files", func(s string) error {
+		cfg.IncludeDirs = append(cfg.IncludeDirs, s)
+		return nil
+	})
+	return cfg
+}
+
+// buildOptions gives a build what the parser gets from cfg.
+func buildOptions(cfg *sigparse.Config) []program.Option {
+	var opts []program.Option
+	for name, value := range cfg.Defines {
+		opts = append(opts, program.Define(name, value))
+	}
+	for _, dir := range cfg.IncludeDirs {
+		opts = append(opts, program.IncludeDir(dir))
+	}
+	return opts
+}
+
+// single returns the only operand, which the usage line calls what.
+func single(operands []string, what string) (string, error) {
+	if len(operands) != 1 {
+		return "", usagef("want one %s, got %d", what, len(operands))
+	}
+	return operands[0], nil
+}
