@@ -1,4 +1,4 @@
-// Matmul multiplies gonum matrices of any shape with a tiled kernel.
+// Matmul multiplies gonum matrices of any shape with a tiled kernel, and with linalg.Mul.
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/ocl/linalg"
 )
 
 const tile = 16
@@ -47,6 +48,7 @@ func main() {
 		return ocl.Run(src, a, b, ocl.Out(c), *m, *k, *n,
 			ocl.Define("TILE", tile), ocl.GlobalSize(roundUp(*n), roundUp(*m)), ocl.LocalSize(tile, tile))
 	})
+	check("linalg.Mul", want, func(c *mat.Dense) error { return linalg.Mul(c, a, b) })
 }
 
 func roundUp(n int) int { return (n + tile - 1) / tile * tile }

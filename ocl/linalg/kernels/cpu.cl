@@ -1,0 +1,146 @@
+// Kernels for CPUs. A work-item is a thread's task: it is alone in its group,
+// and uses vectors of WIDTH elements itself.
+//
+// A packed operand is a row of panels. One holds a few rows of a, or columns of
+// b, with the elements of each step along the inner dimension side by side.
+
+#include "common.cl"
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+#if DOUBLE
+typedef JOIN(double, WIDTH) vec;
+#else
+typedef JOIN(float, WIDTH) vec;
+#endif
+#define LOAD(p) JOIN(vload, WIDTH)(0, p)
+#define STORE(p, v) JOIN(vstore, WIDTH)(v, 0, p)
+#define INLINE static inline __attribute__((always_inline))
+
+#define PANEL_COLS (2 * WIDTH)
+#define PACK_PANELS 16
+#define PACK_DEPTH 128
+
+// pack_block packs rows×steps elements. width is a constant, so that its loops unroll.
+INLINE void pack_block(__global real *restrict to, __global const real *restrict x, long row_step, long col_step,
+                       int rows, int steps, const int width, int depth) {
+	int whole = rows / width * width;
+	// Either way, x is read in the order of its addresses.
+	if (row_step == 1) {
+		for (int p = 0; p < steps; p++)
+			for (int i = 0; i < whole; i += width)
+#pragma unroll
+				for (int r = 0; r < width; r++) to[i * depth + p * width + r] = x[p * col_step + i + r];
+	} else {
+		for (int i = 0; i < whole; i += width)
+			for (int p = 0; p < steps; p++)
+#pragma unroll
+				for (int r = 0; r < width; r++) to[i * depth + p * width + r] = x[(i + r) * row_step + p];
+	}
+	for (int p = 0; p < steps && whole < rows; p++)
+		for (int r = 0; r < width; r++)
+			to[whole * depth + p * width + r] = whole + r < rows ? x[(whole + r) * row_step + p * col_step] : 0;
+}
+
+__kernel GROUP_OF(1) void pack(INPUT(x), int rows, int cols, __global real *packed, int start, int width, int depth) {
+	int across = CEIL_DIV(depth, PACK_DEPTH), id = get_global_id(0);
+	int top = id / across * PACK_PANELS * width, p = id % across * PACK_DEPTH;
+	int height = min(PACK_PANELS * width, rows - top), steps = min(PACK_DEPTH, cols - p);
+	__global real *to = packed + start + top * depth + p * width;
+	if (width == PANEL_ROWS)
+		pack_block(to, &AT(x, top, p), x_row, x_col, height, steps, PANEL_ROWS, depth);
+	else
+		pack_block(to, &AT(x, top, p), x_row, x_col, height, steps, PANEL_COLS, depth);
+}
+
+// multiply_panels computes PANEL_ROWS×PANEL_COLS results in registers, and
+// stores or adds those within rows×cols.
+INLINE void multiply_panels(__global real *c, long c_row, __global const real *a, __global const vec *b,
+                            int rows, int cols, int steps, bool add) {
+	vec sum[PANEL_ROWS][2];
+#pragma unroll
+	for (int r = 0; r < PANEL_ROWS; r++) sum[r][0] = sum[r][1] = (vec)(0);
+#pragma unroll 4
+	for (int p = 0; p < steps; p++, a += PANEL_ROWS, b += 2) {
+		vec left = b[0], right = b[1];
+#pragma unroll
+		for (int r = 0; r < PANEL_ROWS; r++) {
+			sum[r][0] += a[r] * left;
+			sum[r][1] += a[r] * right;
+		}
+	}
+
+	if (rows >= PANEL_ROWS && cols >= PANEL_COLS) {
+#pragma unroll
+		for (int r = 0; r < PANEL_ROWS; r++, c += c_row) {
+			STORE(c, add ? sum[r][0] + LOAD(c) : sum[r][0]);
+			STORE(c + WIDTH, add ? sum[r][1] + LOAD(c + WIDTH) : sum[r][1]);
+		}
+		return;
+	}
+	// Indexing sum by a variable would move it out of the registers.
+	real edge[PANEL_ROWS][PANEL_COLS];
+#pragma unroll
+	for (int r = 0; r < PANEL_ROWS; r++) {
+		STORE(edge[r], sum[r][0]);
+		STORE(edge[r] + WIDTH, sum[r][1]);
+	}
+	for (int r = 0; r < min(rows, PANEL_ROWS); r++, c += c_row)
+		for (int j = 0; j < min(cols, PANEL_COLS); j++) c[j] = add ? c[j] + edge[r][j] : edge[r][j];
+}
+
+// multiply computes a tile. BLOCK_DEPTH steps of a panel of b stay in the
+// first-level cache, while the tile's panels of a pass by from the second.
+__kernel GROUP_OF(1) void multiply(OUTPUT(c), __global const real *packed, int b_start, int m, int n, int depth, int add) {
+	int down = CEIL_DIV(m, TILE_ROWS), id = get_global_id(0);
+	int top = id % down * TILE_ROWS, left = id / down * TILE_COLS;
+	int bottom = min(m, top + TILE_ROWS), right = min(n, left + TILE_COLS);
+	for (int p = 0; p < depth; p += BLOCK_DEPTH)
+		for (int j = left; j < right; j += PANEL_COLS)
+			for (int i = top; i < bottom; i += PANEL_ROWS)
+				multiply_panels(c + c_offset + i * c_row + j, c_row, packed + i * depth + p * PANEL_ROWS,
+				                (__global const vec *)(packed + b_start + j * depth + p * PANEL_COLS),
+				                m - i, n - j, min(BLOCK_DEPTH, depth - p), add || p > 0);
+}
+
+// dot_row returns the product of k adjacent elements of x with k of y.
+INLINE real dot_row(__global const real *x, __global const real *y, long y_step, int k) {
+	real total = 0, part[WIDTH];
+	int p = 0;
+	if (k >= 2 * WIDTH) {
+		vec even = (vec)(0), odd = (vec)(0);
+		for (; y_step == 1 && p + 2 * WIDTH <= k; p += 2 * WIDTH) {
+			even += LOAD(x + p) * LOAD(y + p);
+			odd += LOAD(x + p + WIDTH) * LOAD(y + p + WIDTH);
+		}
+		for (; p + WIDTH <= k; p += WIDTH) {
+#pragma unroll
+			for (int l = 0; l < WIDTH; l++) part[l] = y[(p + l) * y_step];
+			even += LOAD(x + p) * LOAD(part);
+		}
+		STORE(part, even + odd);
+		for (int l = 0; l < WIDTH; l++) total += part[l];
+	}
+	for (; p < k; p++) total += x[p] * y[p * y_step];
+	return total;
+}
+
+// thin is for few columns, where packing would take longer than the product.
+// A work-item computes THIN_ROWS results of one column.
+__kernel GROUP_OF(1) void thin(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k) {
+	int id = get_global_id(0), j = id % n, top = id / n * THIN_ROWS, rows = min(THIN_ROWS, m - top);
+	if (a_col == 1) {
+		for (int i = top; i < top + rows; i++) AT(c, i, j) = dot_row(&AT(a, i, 0), &AT(b, 0, j), b_row, k);
+		return;
+	}
+	real sum[THIN_ROWS];
+	for (int i = 0; i < rows; i++) sum[i] = 0;
+	for (int p = 0; p < k; p++) {
+		__global const real *column = &AT(a, top, p);
+		real factor = AT(b, p, j);
+		int i = 0;
+		for (; i + WIDTH <= rows; i += WIDTH) STORE(sum + i, LOAD(sum + i) + LOAD(column + i) * factor);
+		for (; i < rows; i++) sum[i] += column[i] * factor;
+	}
+	for (int i = 0; i < rows; i++) AT(c, top + i, j) = sum[i];
+}

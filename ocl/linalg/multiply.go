@@ -1,0 +1,59 @@
+package linalg
+
+import "log/slog"
+
+// thinCols is the most columns, or rows, of a product that is computed vector by vector.
+const thinCols = 3
+
+// multiply enqueues c = a·b with the kernels that suit the device and the shape.
+func (e *engine[T]) multiply(c, a, b view[T]) error {
+	if c.rows == 0 || c.cols == 0 {
+		return nil
+	}
+	// The tiled kernels store along rows, and the thin ones want few columns.
+	thin := min(c.rows, c.cols) <= thinCols
+	if thin && c.cols > c.rows || !thin && c.colStep != 1 {
+		c, a, b = c.transpose(), b.transpose(), a.transpose()
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	f := e.tuned(c.rows, c.cols, a.cols)
+	if f != nil && f.cpu() && thin {
+		return e.thinOnCPU(f, c, a, b)
+	}
+	if f != nil {
+		// The portable kernels need no memory of their own.
+		if size, ok := f.blockSize(c.rows, c.cols, a.cols, e.maxScratch()); ok && e.reserve(size.elements()) == nil {
+			return e.packed(f, size, c, a, b)
+		}
+	}
+	return e.direct(thin, c, a, b)
+}
+
+// tuned returns the best family that builds, or nil if the portable one has to
+// or had better compute a product of m×k and k×n.
+func (e *engine[T]) tuned(m, n, k int) *family {
+	for len(e.families) > 0 {
+		f := e.families[0]
+		if !f.suits(m, n, k, e.info.ComputeUnits) {
+			return nil
+		}
+		_, err := e.program(f)
+		if err == nil {
+			return f
+		}
+		slog.Debug("linalg: falling back from kernels that don't build", "file", f.file, "device", e.info.Name, "error", err)
+		e.families = e.families[1:]
+	}
+	return nil
+}
+
+// suits reports whether f is faster than the portable family. A GPU's large
+// tiles are so only if they are mostly full, occupy a good part of the device,
+// and are deep enough to pay for packing.
+func (f *family) suits(m, n, k, units int) bool {
+	if f.cpu() {
+		return k > 0
+	}
+	return min(m, n) > f.rows/2 && k >= 2*f.depth && ceilDiv(m, f.rows) >= ceilDiv(units/4, ceilDiv(n, f.cols))
+}
