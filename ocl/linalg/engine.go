@@ -23,9 +23,10 @@ type engine[T float] struct {
 	// mu is held while a product is queued. Work on a buffer keeps its order,
 	// so that is enough for products to share the scratch memory.
 	mu       sync.Mutex
-	families []*family // the tuned ones that are left to try, best first
+	families []*family // the tuned ones, best first
 	portable *family
 	programs map[*family]*ocl.Program
+	broken   map[*family]bool
 	scratch  *loan[T]
 
 	// Guarded by engines.
@@ -68,7 +69,7 @@ func enter[T float](d *rt.Device) (*engine[T], error) {
 func newEngine[T float](d *rt.Device, tuned []*family) *engine[T] {
 	return &engine[T]{
 		dev: (*ocl.Device)(rt.NewHandle(d)), info: &d.Info,
-		families: tuned, portable: portableFamily(&d.Info), programs: map[*family]*ocl.Program{},
+		families: tuned, portable: portableFamily(&d.Info), programs: map[*family]*ocl.Program{}, broken: map[*family]bool{},
 	}
 }
 

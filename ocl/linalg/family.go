@@ -10,7 +10,9 @@ type family struct {
 	group, rows, cols, depth int
 	// Packed operands are cut into panels of this many rows of a, or columns of b.
 	panelRows, panelCols int
-	defines              []define
+	// tilesPerUnit is the fewest tiles for each compute unit that it is used for.
+	tilesPerUnit float64
+	defines      []define
 }
 
 type define struct {
@@ -28,13 +30,23 @@ func tunedFamilies(info *ocl.DeviceInfo, size int) []*family {
 	case info.Type == "cpu":
 		return []*family{cpuFamily(info.VectorWidth, size)}
 	case cc > 0 && size == 4:
-		return []*family{gpuFamily()}
+		return gpuFamilies()
 	case cc >= 90:
-		return []*family{mmaFamily(mma16x8), mmaFamily(mma8x8)}
+		return append(mmaFamilies(mma16x8), mmaFamilies(mma8x8)...)
 	case cc >= 80:
-		return []*family{mmaFamily(mma8x8)}
+		return mmaFamilies(mma8x8)
 	}
 	return nil
+}
+
+// suits reports whether f is worth its packing for a product of m×k and k×n. A
+// GPU's tiles are so only if they are mostly full and occupy the device.
+func (f *family) suits(m, n, k, units int) bool {
+	if f.cpu() {
+		return k > 0
+	}
+	tiles := float64(ceilDiv(m, f.rows)) * float64(ceilDiv(n, f.cols))
+	return k > 0 && m > f.rows/2 && n > f.cols/2 && tiles >= f.tilesPerUnit*float64(units)
 }
 
 // cpuFamily fills the vector registers: 16 of them, or 32 where they hold 16 floats.
@@ -49,15 +61,19 @@ func cpuFamily(floats, size int) *family {
 	width := bytes / size
 	return &family{
 		file: "cpu.cl", group: 1, rows: 96, cols: 256, depth: 1, panelRows: rows, panelCols: 2 * width,
-		defines: []define{{"WIDTH", width}, {"PANEL_ROWS", rows}, {"BLOCK_DEPTH", 256}, {"THIN_ROWS", cpuThinRows}},
+		defines: []define{
+			{"WIDTH", width}, {"PANEL_ROWS", rows},
+			{"PACK_PANELS", cpuPackPanels}, {"PACK_DEPTH", cpuPackDepth}, {"THIN_ROWS", cpuThinRows},
+		},
 	}
 }
 
-func gpuFamily() *family {
-	return &family{
-		file: "gpu.cl", group: 256, rows: 128, cols: 128, depth: 16, panelRows: 128, panelCols: 128,
-		defines: []define{{"ITEM_ROWS", 8}, {"ITEM_COLS", 8}},
+// gpuFamilies has large tiles, and small ones for products with too few of those.
+func gpuFamilies() []*family {
+	tiles := func(side, depth, itemCols int, tilesPerUnit float64) *family {
+		return nvidiaFamily("gpu.cl", side*side/8/itemCols, side, side, depth, tilesPerUnit, define{"ITEM_ROWS", 8}, define{"ITEM_COLS", itemCols})
 	}
+	return []*family{tiles(128, 16, 16, 1.5), tiles(64, 8, 8, 1)}
 }
 
 // The shapes of the mma instruction. mmaInC stands in for it on any device, so
@@ -68,10 +84,20 @@ const (
 	mma16x8
 )
 
-func mmaFamily(instruction int) *family {
+// mmaFamilies is like gpuFamilies. A group is 2×2 warps: two such groups on a
+// compute unit are faster than one of twice the size.
+func mmaFamilies(instruction int) []*family {
+	tiles := func(rows int, tilesPerUnit float64) *family {
+		return nvidiaFamily("mma.cl", 128, rows, 64, 16, tilesPerUnit,
+			define{"INSTRUCTION", instruction}, define{"WARP_ROWS", rows / 2}, define{"WARP_COLS", 32}, define{"STAGES", 4})
+	}
+	return []*family{tiles(128, 1.5), tiles(64, 0.45)}
+}
+
+func nvidiaFamily(file string, group, rows, cols, depth int, tilesPerUnit float64, defines ...define) *family {
 	return &family{
-		file: "mma.cl", group: 256, rows: 128, cols: 128, depth: 16, panelRows: 128, panelCols: 128,
-		defines: []define{{"INSTRUCTION", instruction}, {"WARP_ROWS", 64}, {"WARP_COLS", 32}, {"STAGES", 2}},
+		file: file, group: group, rows: rows, cols: cols, depth: depth, panelRows: rows, panelCols: cols, tilesPerUnit: tilesPerUnit,
+		defines: append(defines, define{"PACK_SIDE", packSide}, define{"PACK_GROUP", packGroup}),
 	}
 }
 

@@ -79,7 +79,7 @@ func mulHost[T float](dst, a, b hostMatrix[T], opts []ocl.BuildOption) error {
 	var loans [3]*loan[T]
 	var views [3]view[T]
 	for i, h := range operands {
-		if err := d.Fits(h.rows, h.cols*sizeOf[T]()); err != nil {
+		if err := d.Fits(h.rows*h.cols, sizeOf[T]()); err != nil {
 			return blame(params[i], err)
 		}
 		if loans[i], err = borrow[T](e.dev, h.rows*h.cols); err != nil {

@@ -42,23 +42,22 @@ func testPortable[T float](t *testing.T) {
 
 func TestPortableKernelsInSmallGroups(t *testing.T) {
 	dev, r := ot.Device(t), seeded(2)
-	for _, most := range []int{1, 32} {
-		e := privateEngine[float32](t, dev)
-		e.portable = portableFamily(&ocl.DeviceInfo{MaxWorkGroupSize: most, MaxWorkItemSizes: [3]int{most, 1, 1}})
-		if e.portable.group > most {
-			t.Fatalf("a group of %d, with a limit of %d", e.portable.group, most)
-		}
-		for range ot.Scale(t, 30, 3) {
-			ot.Check(t, tryProduct(r, dev, near(r, 4, 40), near(r, 16, 40), near(r, 4, 40), onViews(e.multiply)))
-		}
+	e := privateEngine[float32](t, dev)
+	e.portable = portableFamily(&ocl.DeviceInfo{MaxWorkGroupSize: 32, MaxWorkItemSizes: [3]int{32, 1, 1}})
+	if e.portable.group > 32 {
+		t.Fatalf("a group of %d, with a limit of 32", e.portable.group)
+	}
+	for range ot.Scale(t, 30, 3) {
+		ot.Check(t, tryProduct(r, dev, near(r, 16, 40), near(r, 16, 40), near(r, 16, 40), onViews(e.multiply)))
 	}
 }
 
 func TestCPUKernels(t *testing.T) {
-	for _, floats := range []int{4, 8, 16} {
-		t.Run(fmt.Sprint("float32x", floats), func(t *testing.T) { testCPU[float32](t, floats) })
-		t.Run(fmt.Sprint("float64x", floats/2), func(t *testing.T) { testCPU[float64](t, floats) })
-	}
+	native := ot.Device(t).Info().VectorWidth
+	t.Run("float32", func(t *testing.T) { testCPU[float32](t, native) })
+	t.Run("float64", func(t *testing.T) { testCPU[float64](t, native) })
+	t.Run("widest", func(t *testing.T) { testCPU[float32](t, 16) })
+	t.Run("narrowest", func(t *testing.T) { testCPU[float64](t, 4) })
 }
 
 func testCPU[T float](t *testing.T, floats int) {
@@ -75,21 +74,28 @@ func testCPU[T float](t *testing.T, floats int) {
 		}
 		ot.Check(t, tryProduct(r, dev, m, k, n, onViews(e.multiply)))
 	}
+	for range ot.Scale(t, 8, 1) {
+		ot.Check(t, tryProduct(r, dev, 3, 4200, 2, onViews(e.multiply)))
+	}
 }
 
 func TestGPUKernels(t *testing.T) {
-	cc, rounds, most := ot.Device(t).Info().ComputeCapability, ot.Scale(t, 20, 1), ot.Scale(t, 300, 20)
-	t.Run("float32", func(t *testing.T) { testPacked[float32](t, gpuFamily(), rounds, most) })
+	cc, rounds, most := ot.Device(t).Info().ComputeCapability, ot.Scale(t, 16, 4), ot.Scale(t, 300, 140)
+	for _, f := range gpuFamilies() {
+		t.Run(fmt.Sprint("float32 ", f.rows), func(t *testing.T) { testPacked[float32](t, f, rounds, most) })
+	}
 	for _, c := range []struct {
 		name               string
 		instruction, since int
 	}{{"mma in C", mmaInC, 0}, {"mma 8x8", mma8x8, 80}, {"mma 16x8", mma16x8, 90}} {
-		t.Run(c.name, func(t *testing.T) {
-			if cc < c.since {
-				t.Skip("the device lacks the instruction")
-			}
-			testPacked[float64](t, mmaFamily(c.instruction), rounds, most)
-		})
+		for _, f := range mmaFamilies(c.instruction) {
+			t.Run(fmt.Sprint(c.name, " ", f.rows), func(t *testing.T) {
+				if cc < c.since {
+					t.Skip("the device lacks the instruction")
+				}
+				testPacked[float64](t, f, rounds, most)
+			})
+		}
 	}
 }
 

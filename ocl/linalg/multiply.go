@@ -33,27 +33,16 @@ func (e *engine[T]) multiply(c, a, b view[T]) error {
 // tuned returns the best family that builds, or nil if the portable one has to
 // or had better compute a product of m×k and k×n.
 func (e *engine[T]) tuned(m, n, k int) *family {
-	for len(e.families) > 0 {
-		f := e.families[0]
-		if !f.suits(m, n, k, e.info.ComputeUnits) {
-			return nil
+	for _, f := range e.families {
+		if e.broken[f] || !f.suits(m, n, k, e.info.ComputeUnits) {
+			continue
 		}
 		_, err := e.program(f)
 		if err == nil {
 			return f
 		}
-		slog.Debug("linalg: falling back from kernels that don't build", "file", f.file, "device", e.info.Name, "error", err)
-		e.families = e.families[1:]
+		slog.Debug("linalg: passing over kernels that don't build", "file", f.file, "device", e.info.Name, "error", err)
+		e.broken[f] = true
 	}
 	return nil
-}
-
-// suits reports whether f is faster than the portable family. A GPU's large
-// tiles are so only if they are mostly full, occupy a good part of the device,
-// and are deep enough to pay for packing.
-func (f *family) suits(m, n, k, units int) bool {
-	if f.cpu() {
-		return k > 0
-	}
-	return min(m, n) > f.rows/2 && k >= 2*f.depth && ceilDiv(m, f.rows) >= ceilDiv(units/4, ceilDiv(n, f.cols))
 }

@@ -17,9 +17,9 @@ func (s blockSize) startOfB() int { return roundUp(s.rows*s.depth, alignment) }
 
 const (
 	alignment = 32
-	// A GPU's work-group packs a square of this side; see pack.cl.
+	// A GPU's work-group packs a square of this side.
 	packSide, packGroup = 32, 256
-	// A CPU's work-item packs this many panels to this depth; see cpu.cl.
+	// A CPU's work-item packs this many panels to this depth.
 	cpuPackPanels, cpuPackDepth = 16, 128
 )
 

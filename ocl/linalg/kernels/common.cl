@@ -1,5 +1,5 @@
 // What all kernels share. Every kernel runs in one dimension, since a GPU allows
-// few work-groups in the others. family.go defines the sizes.
+// few work-groups in the others. The Go code defines the sizes that it too needs.
 
 #if DOUBLE
 #if defined(cl_amd_fp64) && !defined(cl_khr_fp64)

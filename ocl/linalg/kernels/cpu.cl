@@ -18,24 +18,30 @@ typedef JOIN(float, WIDTH) vec;
 #define INLINE static inline __attribute__((always_inline))
 
 #define PANEL_COLS (2 * WIDTH)
-#define PACK_PANELS 16
-#define PACK_DEPTH 128
+#define BLOCK_DEPTH 256
+#define THIN_DEPTH 2048
+
+// gather copies width elements. All loads come first, so that the compiler may
+// use vectors without restrict, which Oclgrind can't inline.
+INLINE void gather(__global real *to, __global const real *from, long step, const int width) {
+	real v[PANEL_ROWS > PANEL_COLS ? PANEL_ROWS : PANEL_COLS];
+#pragma unroll
+	for (int r = 0; r < width; r++) v[r] = from[r * step];
+#pragma unroll
+	for (int r = 0; r < width; r++) to[r] = v[r];
+}
 
 // pack_block packs rows×steps elements. width is a constant, so that its loops unroll.
-INLINE void pack_block(__global real *restrict to, __global const real *restrict x, long row_step, long col_step,
+INLINE void pack_block(__global real *to, __global const real *x, long row_step, long col_step,
                        int rows, int steps, const int width, int depth) {
 	int whole = rows / width * width;
 	// Either way, x is read in the order of its addresses.
 	if (row_step == 1) {
 		for (int p = 0; p < steps; p++)
-			for (int i = 0; i < whole; i += width)
-#pragma unroll
-				for (int r = 0; r < width; r++) to[i * depth + p * width + r] = x[p * col_step + i + r];
+			for (int i = 0; i < whole; i += width) gather(to + i * depth + p * width, x + p * col_step + i, 1, width);
 	} else {
 		for (int i = 0; i < whole; i += width)
-			for (int p = 0; p < steps; p++)
-#pragma unroll
-				for (int r = 0; r < width; r++) to[i * depth + p * width + r] = x[(i + r) * row_step + p];
+			for (int p = 0; p < steps; p++) gather(to + i * depth + p * width, x + i * row_step + p, row_step, width);
 	}
 	for (int p = 0; p < steps && whole < rows; p++)
 		for (int r = 0; r < width; r++)
@@ -103,44 +109,45 @@ __kernel GROUP_OF(1) void multiply(OUTPUT(c), __global const real *packed, int b
 				                m - i, n - j, min(BLOCK_DEPTH, depth - p), add || p > 0);
 }
 
-// dot_row returns the product of k adjacent elements of x with k of y.
-INLINE real dot_row(__global const real *x, __global const real *y, long y_step, int k) {
-	real total = 0, part[WIDTH];
+// dot_row returns the product of k adjacent elements of x and y.
+INLINE real dot_row(__global const real *x, const real *y, int k) {
+	real total = 0;
 	int p = 0;
 	if (k >= 2 * WIDTH) {
 		vec even = (vec)(0), odd = (vec)(0);
-		for (; y_step == 1 && p + 2 * WIDTH <= k; p += 2 * WIDTH) {
+		for (; p + 2 * WIDTH <= k; p += 2 * WIDTH) {
 			even += LOAD(x + p) * LOAD(y + p);
 			odd += LOAD(x + p + WIDTH) * LOAD(y + p + WIDTH);
 		}
-		for (; p + WIDTH <= k; p += WIDTH) {
-#pragma unroll
-			for (int l = 0; l < WIDTH; l++) part[l] = y[(p + l) * y_step];
-			even += LOAD(x + p) * LOAD(part);
-		}
-		STORE(part, even + odd);
-		for (int l = 0; l < WIDTH; l++) total += part[l];
+		real lanes[WIDTH];
+		STORE(lanes, even + odd);
+		for (int l = 0; l < WIDTH; l++) total += lanes[l];
 	}
-	for (; p < k; p++) total += x[p] * y[p * y_step];
+	for (; p < k; p++) total += x[p] * y[p];
 	return total;
+}
+
+// add_column adds a multiple of adjacent elements of x to sum.
+INLINE void add_column(real *sum, __global const real *x, real factor, int rows) {
+	int i = 0;
+	for (; i + WIDTH <= rows; i += WIDTH) STORE(sum + i, LOAD(sum + i) + LOAD(x + i) * factor);
+	for (; i < rows; i++) sum[i] += x[i] * factor;
 }
 
 // thin is for few columns, where packing would take longer than the product.
 // A work-item computes THIN_ROWS results of one column.
 __kernel GROUP_OF(1) void thin(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k) {
 	int id = get_global_id(0), j = id % n, top = id / n * THIN_ROWS, rows = min(THIN_ROWS, m - top);
-	if (a_col == 1) {
-		for (int i = top; i < top + rows; i++) AT(c, i, j) = dot_row(&AT(a, i, 0), &AT(b, 0, j), b_row, k);
-		return;
-	}
-	real sum[THIN_ROWS];
+	real sum[THIN_ROWS], column[THIN_DEPTH];
 	for (int i = 0; i < rows; i++) sum[i] = 0;
-	for (int p = 0; p < k; p++) {
-		__global const real *column = &AT(a, top, p);
-		real factor = AT(b, p, j);
-		int i = 0;
-		for (; i + WIDTH <= rows; i += WIDTH) STORE(sum + i, LOAD(sum + i) + LOAD(column + i) * factor);
-		for (; i < rows; i++) sum[i] += column[i] * factor;
+	for (int first = 0; first < k; first += THIN_DEPTH) {
+		int steps = min(THIN_DEPTH, k - first);
+		for (int p = 0; p < steps; p++) column[p] = AT(b, first + p, j);
+		// Either way, a is read in the order of its addresses.
+		if (a_col == 1)
+			for (int i = 0; i < rows; i++) sum[i] += dot_row(&AT(a, top + i, first), column, steps);
+		else
+			for (int p = 0; p < steps; p++) add_column(sum, &AT(a, top, first + p), column[p], rows);
 	}
 	for (int i = 0; i < rows; i++) AT(c, top + i, j) = sum[i];
 }

@@ -17,11 +17,11 @@
 #define A_SHARE (A_SIZE / GROUP)
 #define B_SHARE (B_SIZE / GROUP)
 
-#ifndef ASYNC
-#define ASYNC 0
+#if TILE_ROWS % WARP_ROWS || TILE_COLS % WARP_COLS || GROUP != 32 * (TILE_ROWS / WARP_ROWS) * (TILE_COLS / WARP_COLS)
+#error the warps must cover the tile exactly
 #endif
-#if ASYNC
-#define COPY(to, from) asm volatile("{ .reg .u32 t; cvt.u32.u64 t, %0; cp.async.cg.shared.global [t], [%1], 16; }" :: "l"((ulong)(to)), "l"(from) : "memory")
+#if A_SIZE % GROUP || B_SIZE % GROUP || DEPTH % 2
+#error DEPTH must be even, and its steps must divide among the work-items
 #endif
 
 __kernel GROUP_OF(GROUP) void multiply(OUTPUT(c), __global const real *packed, int b_start, int m, int n, int depth, int add) {
@@ -54,22 +54,13 @@ __kernel GROUP_OF(GROUP) void multiply(OUTPUT(c), __global const real *packed, i
 		a += left > DEPTH ? A_SIZE : 0;
 		b += left > DEPTH ? B_SIZE : 0;
 #pragma unroll
-		for (int s = 0; s < A_SHARE + B_SHARE; s++)
-#if ASYNC
-			COPY(&stages[stage ^ 1][s * GROUP + id], s < A_SHARE ? a + s * GROUP : b + (s - A_SHARE) * GROUP);
-#else
-			next[s] = s < A_SHARE ? a[s * GROUP] : b[(s - A_SHARE) * GROUP];
-#endif
+		for (int s = 0; s < A_SHARE + B_SHARE; s++) next[s] = s < A_SHARE ? a[s * GROUP] : b[(s - A_SHARE) * GROUP];
 #pragma unroll
 		for (int p = 0; p < DEPTH; p++) {
 			if (p == DEPTH - 1) {
 				stage ^= 1;
-#if ASYNC
-				asm volatile("cp.async.wait_all;" ::: "memory");
-#else
 #pragma unroll
 				for (int s = 0; s < A_SHARE + B_SHARE; s++) stages[stage][s * GROUP + id] = next[s];
-#endif
 				barrier(CLK_LOCAL_MEM_FENCE);
 			}
 			// The next step's factors load while this step's are multiplied.

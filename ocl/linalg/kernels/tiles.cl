@@ -7,9 +7,6 @@
 
 #include "common.cl"
 
-#define PACK_SIDE 32
-#define PACK_GROUP 256
-
 // pack passes a square through local memory, so that both its loads and its
 // stores are of neighbouring addresses.
 __kernel GROUP_OF(PACK_GROUP) void pack(INPUT(x), int rows, int cols, __global real *packed, int start, int width, int depth) {
