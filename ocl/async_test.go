@@ -84,6 +84,20 @@ func TestWaitingAndClosingDuringALaunch(t *testing.T) {
 	ot.Equal(t, append(x, y...), []int32{3, 4})
 }
 
+func TestEnqueueDoesNotWaitForARead(t *testing.T) {
+	dev := ot.Device(t)
+	add, x, got := kernel(t, addSource, "add"), ot.Must(buffers.From(dev, []int32{1})), []int32{0}
+	ot.Check(t, add.Enqueue(x, x, 0))
+	stalled, release := stall(t)
+	done := make(chan error)
+	go func() { done <- x.Read(got) }()
+	<-stalled
+	ot.Check(t, add.Enqueue(x, x, 0))
+	release()
+	ot.Check(t, <-done)
+	ot.Equal(t, append(got, read(t, x)...), []int32{2, 4})
+}
+
 func TestIndependentWorkTakesSeparateQueues(t *testing.T) {
 	dev := ot.Device(t, device.PoolLimit(23456))
 	add, table := kernel(t, addSource, "add", ocl.On(dev)), ot.Must(buffers.New[int32](dev, 64))

@@ -1,6 +1,7 @@
 package ocl_test
 
 import (
+	"bytes"
 	"errors"
 	"image"
 	"math"
@@ -22,6 +23,7 @@ func TestWrongCalls(t *testing.T) {
 		distinct = `__kernel void distinct(__global const float *restrict a, __global float *b) { b[get_global_id(0)] = a[0]; }`
 		vectors  = `__kernel void vectors(__global float4 *p, __global float3 *q, __constant double *m) { p[0] = q[0].x + (float)m[0]; }`
 		doubles  = `__kernel void doubles(__global double *m) { m[get_global_id(0)] = 1; }`
+		stencil  = `__kernel void stencil(__global float *a, __global float *b) { size_t i = get_global_id(0); b[i] = a[i] - a[0]; }`
 		opaque   = `__kernel void asks(__global float *a) { a[get_global_id(0)] = __builtin_constant_p(a); }`
 	)
 	dev, small := ot.Device(t), ot.Device(t, device.MemoryLimit(1<<20))
@@ -75,6 +77,8 @@ func TestWrongCalls(t *testing.T) {
 		{mulSource, []any{a, a, c, ocl.GlobalSize(8), ocl.GlobalOffset(1)}, 0, []string{"8 elements"}},
 		{mulSource, []any{c[:7], a[:7], c[1:]}, 2, []string{"overlaps argument 1 (a)", "pass a copy"}},
 		{mulSource, []any{ocl.In(c), a, c}, 2, []string{"overlaps"}},
+		{stencil, []any{a[:4], c}, 0, []string{"4 elements", "up to 7"}},
+		{mulSource, []any{a, struct{ *buffers.Buffer[float32] }{}, c}, 1, []string{"buffer is nil"}},
 		{distinct, []any{c, c}, 1, []string{"restrict"}},
 		{vectors, []any{c[:6], p3, m}, 0, []string{"not a multiple of 4"}},
 		{vectors, []any{p3, p3, m}, 0, []string{"pass [][4]float32"}},
@@ -124,6 +128,14 @@ func TestWrongCalls(t *testing.T) {
 	}
 }
 
+func TestTooMuchLocalMemory(t *testing.T) {
+	const source = `__kernel void k(__global int *x) { __local int t[1 << 24]; t[*x] = 1; barrier(CLK_LOCAL_MEM_FENCE); *x = t[x[1]]; }`
+	err := ocl.Run(source, []int32{0, 0}, ocl.LocalSize(1))
+	if _, compilerKnows := errors.AsType[*ocl.BuildError](err); !compilerKnows {
+		ot.Refused(t, err, "67108864 bytes of local memory")
+	}
+}
+
 func TestNilAndZeroValuesGiveErrors(t *testing.T) {
 	var (
 		k *ocl.Kernel
@@ -138,7 +150,7 @@ func TestNilAndZeroValuesGiveErrors(t *testing.T) {
 	for n, err := range []error{
 		ocl.Run(k), new(ocl.Kernel).Enqueue(), p.Run("k"), new(ocl.Program).Export(nil), l.Export(nil), d.Finish(),
 		new(ocl.Device).Finish(), e.Wait(t.Context()), b.Read(nil), new(buffers.Buffer[int32]).Fill(1), b.CopyFrom(b),
-		i.Read(image.NewGray(image.Rect(0, 0, 1, 1))), second(ocl.Load(nil)), second(ocl.BuildFS(nil, "k.cl")),
+		i.Read(image.NewGray(image.Rect(0, 0, 1, 1))), second(ocl.Load(nil)), second(ocl.Load((*bytes.Buffer)(nil))), second(ocl.BuildFS(nil, "k.cl")),
 		second(ocl.Build(mulSource, ocl.Link(l))), second(buffers.New[int32](d, 1)), second(ocl.BuildSources(nil)),
 		kernel(t, mulSource, "mul").Run(ocl.Define("N", 1)),
 	} {

@@ -72,6 +72,7 @@ func TestOutAndIn(t *testing.T) {
 		work[i] *= 2;
 		sum[i] = work[i] + 1;
 	}`
+	const jumps = `__kernel void jumps(__global float *p) { __global float *q; int k = 0; L: if (k) q[0] = 42; q = p; if (!k++) goto L; }`
 	const casts = `__kernel void casts(__global const float *a) { ((__global float *)a)[get_global_id(0)] = 0; }`
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
 		data, want := ot.Make(5003, func(i int) byte { return byte(i * i % 251) }), make([]uint32, 256)
@@ -83,10 +84,15 @@ func TestOutAndIn(t *testing.T) {
 			ot.Check(t, ocl.Run(histogram, data, ocl.Out(bins), ocl.On(dev)))
 			ot.Equal(t, bins, want)
 		}
+		resident := ot.Must(buffers.From(dev, bins))
+		ot.Check(t, ocl.Run(histogram, data[:0], ocl.Out(bins), ocl.On(dev)))
+		ot.Check(t, ocl.Run(histogram, data[:0], ocl.Out(resident), ocl.On(dev)))
+		ot.Equal(t, append(read(t, resident), bins...), make([]uint32, 512))
 
 		work, sum := ramp(1024), make([]float32, 1024)
 		ot.Check(t, ocl.Run(scratch, ocl.In(work), sum, ocl.On(dev)))
 		ot.Check(t, ocl.Run(casts, work, ocl.GlobalSize(1024), ocl.On(dev)))
+		ot.Check(t, ocl.Run(jumps, ocl.In(work), ocl.On(dev)))
 		ot.Equal(t, work, ramp(1024))
 		ot.Equal(t, sum, ot.Make(1024, func(i int) float32 { return 2*work[i] + 1 }))
 

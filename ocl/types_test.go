@@ -226,6 +226,12 @@ func TestConvert(t *testing.T) {
 		ot.Refused(t, ocl.Run(source, ocl.Convert(x), ocl.Convert(small), ocl.On(dev)), "(n)", "element 3", "200 is out of range for int8")
 		ot.Equal(t, small, []int8{1, 2, 3, 100})
 		ot.Equal(t, x, constant(4, 1.0))
+		ot.Refused(t, ocl.Run(source, plain[:4], ocl.Convert(small), ocl.On(dev)), "out of range")
+		ot.Equal(t, plain, ramp(size))
+
+		x = []float64{1e-60, 1.00000001} // as floats they equal the results, but the kernel assigns them all
+		ot.Check(t, runMul([]float32{0, 1}, []float32{0, 1}, ocl.Convert(x), ocl.On(dev)))
+		ot.Equal(t, x, []float64{0, 1})
 		ot.Refused(t, ocl.Run(source, ramp(1), ocl.Convert([]float64{1.5}), ocl.On(dev)), "not a whole number")
 	})
 }

@@ -58,6 +58,8 @@ fi
 if [ "$target" = test ]; then
 	sh scripts/corpus.sh
 fi
-if [ "$target" = test ] || [ "$target" = cluster ]; then
+if [ "$target" = cluster ] || { [ "$target" = test ] && [ -n "${CI-}" ]; }; then
 	sh scripts/pocl-remote.sh
+elif [ "$target" = test ]; then
+	sh scripts/pocl-remote.sh || echo "The tests on PoCL-Remote and of SPIR-V will be left out." >&2
 fi

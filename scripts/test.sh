@@ -15,13 +15,33 @@ go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" ./ocl ./ocl/de
 
 step "examples, also under Oclgrind"
 go build -o bin/ ./examples/...
-for example in vecmul matmul nbody jacobi precompiled; do
+for example in vecmul matmul nbody jacobi precompiled generated cluster; do
 	bin/$example
 done
+OCL_CACHE=off bin/tune -n 256 -plot bin/tune.png >bin/tune.log
+cat bin/tune.log
+grep -q '^rejected: wrong .* failed its check' bin/tune.log
 for example in vecmul "matmul -m 37 -k 20 -n 51" "nbody -n 32 -steps 20" "jacobi -n 8" precompiled; do
 	# shellcheck disable=SC2086 # the example's flags
 	sh scripts/oclgrind.sh bin/$example
 done
+
+if [ -x .deps/pocl/bin/pocld ]; then
+	step "SPIR-V, on PoCL 6"
+	go test -c -o bin/ocl.test ./ocl
+	(cd ocl && PATH=$PWD/../.deps/pocl/bin:$PATH OCL_DEVICE=cpu OCL_ICD_VENDORS=$PWD/../.deps/pocl/etc/OpenCL/vendors \
+		../bin/ocl.test -test.v -test.run PortableBinaries >../bin/spirv.log) || { cat bin/spirv.log; exit 1; }
+	grep 'mul.spv taken: true' bin/spirv.log
+
+	step "two PoCL-Remote servers, one of which is killed"
+	sh scripts/remote.sh bin/cluster -devices remote -n 200000
+	go test -count=1 -v -tags remote -run Remote -exec "sh '$PWD/scripts/remote.sh'" ./ocl/cluster
+else
+	step "LEFT OUT: SPIR-V and PoCL-Remote, which need micromamba, mamba or conda"
+fi
+
+step "the benchmark's checks"
+go run ./bench -small -rounds 1
 
 step "a module outside the checkout"
 sh scripts/outside.sh

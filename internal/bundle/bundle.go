@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl/sigparse"
@@ -46,8 +47,16 @@ type Target struct {
 	Binary    []byte             `json:"-"`
 }
 
+func isNil[T any](stream T) bool {
+	v := reflect.ValueOf(stream)
+	return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil()
+}
+
 // Write writes b.
 func (b *Bundle) Write(w io.Writer) error {
+	if isNil(w) {
+		return errors.New("the writer is nil")
+	}
 	size := headerSize + sha256.Size
 	for i := range b.Targets {
 		b.Targets[i].Size = len(b.Targets[i].Binary)
@@ -76,7 +85,7 @@ func (b *Bundle) Write(w io.Writer) error {
 // Read reads and checks a bundle. It allocates in step with what r delivers,
 // never by what the header claims.
 func Read(r io.Reader) (*Bundle, error) {
-	if r == nil {
+	if isNil(r) {
 		return nil, errors.New("the reader is nil")
 	}
 	var buf bytes.Buffer

@@ -26,7 +26,7 @@ type Use struct {
 	ByID        bool
 	Always      bool
 	Overwritten bool
-	NoID        bool
+	NoID        [3]bool
 	Texel       string
 }
 
@@ -86,11 +86,11 @@ func (u *Unit) Kernel(d *Decl, linked Linked) (Usage, []Use) {
 			Unused:      d.fn.params[i].mentions == 0,
 			ReadOnly:    !f.written,
 			ByID:        byID,
-			Always:      byID && f.always,
+			Always:      f.always,
 			Overwritten: byID && f.overwritten,
-			NoID:        f.offsets == 0,
+			NoID:        (allDims &^ f.offsets).array(),
 		}
-		if byID && (usage.IDBits == 0 || int(f.idBits) < usage.IDBits) {
+		if (byID || f.always) && (usage.IDBits == 0 || int(f.idBits) < usage.IDBits) {
 			usage.IDBits = int(f.idBits)
 		}
 	}

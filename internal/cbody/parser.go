@@ -170,7 +170,7 @@ func (p *parser) declare(name string, s *symbol) {
 
 // variable declares a parameter or a variable of the current function.
 func (p *parser) variable(d declared) *symbol {
-	s := &symbol{typ: d.typ, memory: d.typ.kind != scalarType && d.typ.kind != pointerType}
+	s := &symbol{typ: d.typ, memory: d.typ.kind != scalarType && d.typ.kind != pointerType && d.typ != image}
 	p.declare(d.name, s)
 	return s
 }

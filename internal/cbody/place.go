@@ -162,6 +162,9 @@ func (w *walker) assign(n *node) value {
 		v = w.eval(n.b)
 	}
 	if pl.sym != nil {
+		if w.frame.fn.firstGoto != 0 {
+			v = value{dims: w.number(v)} // a jump back may lead to a use that has been walked already
+		}
 		return w.set(pl.sym, v)
 	}
 	w.leak(w.number(v))

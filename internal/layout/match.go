@@ -25,7 +25,7 @@ type Codec struct {
 	// Advice lists the changes that would give the Go type the device's layout.
 	Advice []string
 
-	padded bool // the device's element has bytes that belong to no field
+	padded bool // the parts leave bytes of the device's element out
 	parts  []part
 }
 
@@ -77,7 +77,7 @@ func Match(t reflect.Type, want *sigparse.Type, convert bool) (*Codec, error) {
 	if err := Plain(t); err != nil {
 		return nil, err
 	}
-	if t.Size() == 0 {
+	if t.Size() == 0 || want.Size == 0 && want.Kind != sigparse.Void {
 		return nil, ErrMismatch
 	}
 	if want.Kind == sigparse.Void {
@@ -95,7 +95,7 @@ func Match(t reflect.Type, want *sigparse.Type, convert bool) (*Codec, error) {
 	}
 	m.padded = covered < m.DeviceSize
 	if m.Same {
-		m.parts = []part{{n: m.HostSize}}
+		m.parts, m.padded = []part{{n: m.HostSize}}, false
 	}
 	return m.Codec, nil
 }

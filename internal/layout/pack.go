@@ -26,7 +26,7 @@ func unpacking(onlyChanges bool) mode {
 
 // Pack fills dst with the view's elements from first on, in the device's layout.
 func (c *Codec) Pack(dst []byte, v *View, first int) error {
-	if c.padded && !c.Same {
+	if c.padded {
 		clear(dst)
 	}
 	return c.walk(pack, dst, v, first)
@@ -39,8 +39,8 @@ func (c *Codec) Unpack(src []byte, v *View, first int, onlyChanges bool) error {
 }
 
 // Check returns the error that Unpack would, without storing anything.
-func (c *Codec) Check(src []byte, v *View, onlyChanges bool) error {
-	return c.walk(unpacking(onlyChanges)|dryRun, src, v, 0)
+func (c *Codec) Check(src []byte, v *View, first int, onlyChanges bool) error {
+	return c.walk(unpacking(onlyChanges)|dryRun, src, v, first)
 }
 
 // walk cuts the work into the view's rows.
@@ -59,9 +59,8 @@ func (c *Codec) walk(m mode, device []byte, v *View, first int) error {
 
 // row moves n elements. With an error it returns the element's index.
 func (c *Codec) row(m mode, device, host unsafe.Pointer, n, step int) (int, error) {
-	if p := c.parts[0]; len(c.parts) == 1 && step == c.HostSize &&
-		p.n*max(p.from.Size, 1) == c.HostSize && p.n*max(p.to.Size, 1) == c.DeviceSize {
-		each := p.n
+	if len(c.parts) == 1 && step == c.HostSize && !c.padded && c.parts[0].n*max(c.parts[0].from.Size, 1) == c.HostSize {
+		p, each := c.parts[0], c.parts[0].n
 		p.n *= n // neither side has gaps, so the row is one run
 		i, err := p.move(m, device, host)
 		return i / each, err

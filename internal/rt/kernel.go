@@ -100,6 +100,7 @@ func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last bool) error {
 	}
 	if o.Launched {
 		o.record()
+		o.upTo = o.lane.queued
 		d.launches++
 	}
 	return err

@@ -95,6 +95,7 @@ func (o *Op) Unhold() {
 
 func (o *Op) unhold() {
 	if o.busy {
+		// upTo stays: others may have queued work behind the command that o will wait for.
 		o.record()
 	}
 	o.held = false
@@ -107,7 +108,6 @@ func (o *Op) unhold() {
 // record numbers the commands that o has queued, and notes them in its stores.
 func (o *Op) record() {
 	o.lane.queued++
-	o.upTo = o.lane.queued
 	for _, u := range o.Uses {
 		u.Mem.store.used.note(o.lane)
 		if u.Write {

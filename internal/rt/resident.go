@@ -61,8 +61,11 @@ func (e Embedded) resident() *MemHandle { return e.h }
 // Embed wraps h.
 func Embed(h *MemHandle) Embedded { return Embedded{h} }
 
-// HandleOf returns r's handle. r must not be a nil pointer.
-func HandleOf(r Resident) *MemHandle { return r.resident() }
+// HandleOf returns r's handle, or nil if r is or embeds a nil pointer.
+func HandleOf(r Resident) *MemHandle {
+	defer func() { _ = recover() }()
+	return r.resident()
+}
 
 // Mem returns the memory, which stays valid while h is reachable and not closed.
 func (h *MemHandle) Mem() (*Mem, error) {
@@ -255,5 +258,6 @@ func Do(commands func(*Op) error, uses ...Use) error {
 	if err == nil {
 		err = commands(o)
 	}
+	o.Unhold()
 	return errors.Join(err, o.Wait())
 }

@@ -146,6 +146,20 @@ func (o *Op) Prefetch(moves []Move) error {
 	return o.fetch(moves, false)
 }
 
+// ReadBack is Download for resident memory. Where it can, it lets other work be
+// queued on that memory while it waits.
+func (o *Op) ReadBack(m Move) error {
+	moves := []Move{m}
+	o.Async = o.busy
+	if err := o.Prefetch(moves); err != nil {
+		return err
+	}
+	if moves[0].fetched {
+		o.Unhold()
+	}
+	return o.Download(moves)
+}
+
 func (o *Op) fetch(moves []Move, images bool) error {
 	for i := range moves {
 		if m := &moves[i]; !m.fetched && m.Size() > 0 && !o.Dev.Staged(m) && (images || m.Image == nil) {
@@ -167,7 +181,7 @@ func (o *Op) Download(moves []Move) error {
 			if err := errors.Join(o.Read(m, true), o.Wait()); err != nil {
 				return err
 			}
-			if err := m.Codec.Check(m.packed, &m.Host, m.OnlyChanges); err != nil {
+			if err := m.Codec.Check(m.packed, &m.Host, 0, m.OnlyChanges); err != nil {
 				return m.blame(err)
 			}
 		}

@@ -24,9 +24,10 @@ type writer struct {
 	mu     sync.Mutex
 	file   *os.File
 	end    int64
-	epoch  time.Time
 	tracks map[string]int
 }
+
+var epoch = time.Now()
 
 var output = sync.OnceValue(func() *writer {
 	path := os.Getenv("OCL_TRACE")
@@ -38,7 +39,7 @@ var output = sync.OnceValue(func() *writer {
 		slog.Warn("ocl: cannot write the trace that OCL_TRACE names", "err", err)
 		return nil
 	}
-	w := &writer{file: f, epoch: time.Now(), tracks: map[string]int{}}
+	w := &writer{file: f, tracks: map[string]int{}}
 	w.write(event{Name: "process_name", Phase: "M", Args: map[string]string{"name": "oclrun"}})
 	return w
 })
@@ -62,7 +63,7 @@ func Span(track, category, name string, start time.Time, length time.Duration) {
 	}
 	w.write(event{
 		Name: name, Category: category, Phase: "X", Track: id,
-		Start: float64(start.Sub(w.epoch)) / 1e3, Length: float64(length) / 1e3,
+		Start: float64(start.Sub(epoch)) / 1e3, Length: float64(length) / 1e3,
 	})
 }
 

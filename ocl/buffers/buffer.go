@@ -119,12 +119,7 @@ func moves[T any](m *rt.Mem, data []T, at int) []rt.Move {
 	return []rt.Move{{Mem: m.Store(), Offset: m.Offset + at*size, Host: host, Codec: layout.Raw(size)}}
 }
 
-func (b *Buffer[T]) handle() *rt.MemHandle {
-	if b == nil {
-		return nil
-	}
-	return rt.HandleOf(b)
-}
+func (b *Buffer[T]) handle() *rt.MemHandle { return rt.HandleOf(b) }
 
 // Len returns the number of elements.
 func (b *Buffer[T]) Len() int {
@@ -144,7 +139,7 @@ func (b *Buffer[T]) transfer(data []T, at int, whole, write bool) error {
 		case write:
 			return o.Upload(moves(m, data, at))
 		}
-		return o.Download(moves(m, data, at))
+		return o.ReadBack(moves(m, data, at)[0])
 	})
 }
 

@@ -82,12 +82,7 @@ func imageMoves(m *rt.Mem, host pixels.Host) []rt.Move {
 	return []rt.Move{{Mem: m.Handle, Image: m.Image, Host: host.View, Codec: host.Codec}}
 }
 
-func (i *Image) handle() *rt.MemHandle {
-	if i == nil {
-		return nil
-	}
-	return rt.HandleOf(i)
-}
+func (i *Image) handle() *rt.MemHandle { return rt.HandleOf(i) }
 
 // Size returns the width, the height and, for three dimensions, the depth.
 func (i *Image) Size() []int {

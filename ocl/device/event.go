@@ -15,7 +15,10 @@ type Event rt.Event
 // Times holds how long a launch's Upload, Kernel and Download took on the device.
 type Times = rt.Times
 
-var errNoEvent = errors.New("ocl: the event is nil; pass one from Kernel.Start")
+var (
+	errNoEvent   = errors.New("ocl: the event is nil; pass one from Kernel.Start")
+	errNoContext = errors.New("ocl: the context is nil; pass context.Background()")
+)
 
 // Done returns a channel that is closed once the results are in place, or the launch has failed.
 func (e *Event) Done() <-chan struct{} { return (*rt.Event)(e).Ended() }
@@ -26,6 +29,9 @@ func (e *Event) Done() <-chan struct{} { return (*rt.Event)(e).Ended() }
 func (e *Event) Wait(ctx context.Context) error {
 	if e.Done() == nil {
 		return errNoEvent
+	}
+	if ctx == nil {
+		return errNoContext
 	}
 	select {
 	case <-e.Done():
@@ -58,6 +64,9 @@ func (e *Event) Times() (Times, error) {
 // WaitAll waits for every event, failed or not, and joins their errors. If ctx
 // ends first, the error wraps ctx's.
 func WaitAll(ctx context.Context, events ...*Event) error {
+	if ctx == nil {
+		return errNoContext
+	}
 	var errs []error
 	for _, e := range events {
 		err := e.Wait(ctx)
@@ -71,6 +80,9 @@ func WaitAll(ctx context.Context, events ...*Event) error {
 // WaitAny waits until one of the events is done, and returns its index and its
 // error. If ctx ends first it returns -1 and ctx's error.
 func WaitAny(ctx context.Context, events ...*Event) (int, error) {
+	if ctx == nil {
+		return -1, errNoContext
+	}
 	const most = 65535 // reflect.Select's limit, less ctx
 	if len(events) == 0 || len(events) > most {
 		return -1, errors.New("ocl: WaitAny takes from 1 to 65535 events")

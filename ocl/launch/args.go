@@ -22,6 +22,8 @@ const (
 	convert
 	localMem
 	null
+	split
+	placeholder
 )
 
 func wrapped(v any, w wrap) Arg {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/oclrun/oclrun/internal/binding"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl/sigparse"
@@ -19,6 +20,16 @@ func (c *call) bindPointer(i int) error {
 	}
 	if r, ok := a.value.(rt.Resident); ok {
 		return c.bindBuffer(i, r)
+	}
+	switch known := a.value.(type) {
+	case binding.Packed:
+		a.count = known.Count
+		err := c.resident(i, known.Buffer)
+		c.op.Uses = append(c.op.Uses, rt.Use{Mem: a.mem})
+		return err
+	case binding.Array:
+		a.host, a.codec, a.count, c.hostArrays, c.prepares = known.Host, known.Codec, known.Count, true, true
+		return c.direct(i, p.Const)
 	}
 	elem, receives, err := c.locate(i, v)
 	if err != nil {
@@ -38,6 +49,7 @@ func (c *call) bindPointer(i int) error {
 	if err := c.direct(i, p.Const); err != nil {
 		return err
 	}
+	c.mayFail = c.mayFail || a.stores && f.codec.Narrows
 	if a.stores && !receives {
 		return c.wrong(i, "it can't receive results; wrap it in ocl.In, or %s", suggest(p))
 	}
@@ -91,6 +103,7 @@ func (c *call) measure(i, n int, f *form) error {
 		}
 	}
 	switch size := int64(n) * int64(f.codec.DeviceSize); {
+	case a.wrap&split != 0:
 	case size > c.info.MaxBuffer:
 		return c.wrong(i, "its %d bytes are more than the largest buffer of %s, %d; work on a part at a time, as ocl/cluster does", size, c.info.Name, c.info.MaxBuffer)
 	case p.Space == sigparse.Constant && size > c.info.ConstantMemory:
@@ -104,6 +117,9 @@ func (c *call) resident(i int, r rt.Resident) (err error) {
 	a := &c.args[i]
 	if a.mem, err = rt.HandleOf(r).Mem(); err != nil {
 		return c.wrong(i, "%w", err)
+	}
+	if c.inspection != nil && c.inspection.Splits {
+		return c.wrong(i, "a launch over several devices takes no buffers; pass a slice or a matrix")
 	}
 	if a.mem.Dev != c.op.Dev {
 		return c.wrong(i, "it is on another device (%s) than the kernel (%s); copy it there with CopyFrom", a.mem.Dev.Info.Name, c.info.Name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/oclrun/oclrun/internal/binding"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -18,17 +19,19 @@ import (
 // Calls are reused with all their slices, so that a launch allocates nothing.
 type call struct {
 	*plan
-	args   []argument
-	values []rt.Arg // what the kernel gets
-	bytes  []byte   // holds the values that are passed by value
-	given  [3]sizes // by optionKind
-	after  []*device.Event
+	args       []argument
+	values     []rt.Arg // what the kernel gets
+	bytes      []byte   // holds the values that are passed by value
+	given      [3]sizes // by optionKind
+	after      []*device.Event
+	inspection *binding.Inspection
 
 	ranges  []cl.Range // none, the launch, or its body and its tail
 	storage [2]cl.Range
 	items   int // work-items in dimension 0
 
 	hostArrays bool // some argument is in the host's memory
+	mayFail    bool // a result may not fit its Go type, and then none may be stored
 	prepares   bool // the kernel needs more than its arguments set
 
 	kernel   *rt.Kernel
@@ -39,6 +42,8 @@ type call struct {
 // argument is one parameter's Go value, and what the call has found out about it.
 type argument struct {
 	Arg
+	given any // with its wrappers
+	halo  int
 	// A buffer or an image is either resident, in mem, or in the host's memory.
 	mem   *rt.Mem
 	host  layout.View
@@ -81,7 +86,8 @@ func (c *call) recycle() {
 	clear(c.after)
 	clear(c.op.Uses)
 	c.args, c.values, c.after, c.bytes, c.op.Uses = c.args[:0], c.values[:0], c.after[:0], c.bytes[:0], c.op.Uses[:0]
-	c.plan, c.kernel, c.op.Dev, c.given, c.hostArrays, c.prepares = nil, nil, nil, [3]sizes{}, false, false
+	c.plan, c.kernel, c.op.Dev, c.given, c.hostArrays, c.prepares, c.mayFail = nil, nil, nil, [3]sizes{}, false, false, false
+	c.inspection = nil
 	c.op.Timed, c.op.Async, c.op.Launched, c.op.Times = false, false, false, rt.Times{}
 	calls.Put(c)
 }
@@ -90,7 +96,6 @@ func (c *call) recycle() {
 func (c *call) check(args []any, buildOptions bool) error {
 	n := 0
 	for _, v := range args {
-		var a Arg
 		switch v := v.(type) {
 		case Option:
 			if err := c.option(&v); err != nil {
@@ -102,16 +107,16 @@ func (c *call) check(args []any, buildOptions bool) error {
 				return c.errorf("the kernel is built already; pass build options to ocl.Build")
 			}
 			continue
-		case Arg:
-			a = v
-		}
-		if a.wrap == 0 {
-			a.value = v
+		case *binding.Inspection:
+			c.inspection = v
+			continue
 		}
 		if n == len(c.args) {
+			var a argument
+			a.unwrap(v)
 			return c.argError(n, fmt.Errorf("kernel wants %d arguments, got a further %s; call it as %s", n, a.describe(), c.declaration()))
 		}
-		c.args[n].Arg = a
+		c.args[n].unwrap(v)
 		n++
 	}
 	if n < len(c.args) {
@@ -124,6 +129,9 @@ func (c *call) check(args []any, buildOptions bool) error {
 	}
 	if err := c.checkSharing(); err != nil {
 		return err
+	}
+	if c.ranges = nil; c.inspection != nil {
+		return c.inspect()
 	}
 	return c.shape()
 }
@@ -154,6 +162,8 @@ func (c *call) bind(i int) error {
 	a, p := &c.args[i], &c.sig.Params[i]
 	kind, local := p.Type.Kind, p.Space == sigparse.Local
 	switch {
+	case a.wrap&(split|placeholder) != 0 && (c.inspection == nil || !c.inspection.Splits):
+		return c.wrong(i, "package cluster's arguments are only for Group.Run")
 	case a.wrap&(in|out) == in|out:
 		return c.wrong(i, "without a wrapper, data goes both ways")
 	case local && a.wrap == localMem:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -12,10 +13,15 @@ import (
 
 // run does the whole launch and waits for it.
 func (c *call) run() error {
-	if err := c.awaitEvents(); err != nil || len(c.ranges) == 0 {
+	if err := c.awaitEvents(); err != nil || c.idle() {
 		return err
 	}
 	return c.finish(c.submit())
+}
+
+// idle reports whether there is nothing to do: no work-item, and no Out to clear.
+func (c *call) idle() bool {
+	return c.inspection != nil || len(c.ranges) == 0 && !slices.ContainsFunc(c.args, func(a argument) bool { return a.wrap&out != 0 && a.size() > 0 })
 }
 
 func (c *call) awaitEvents() error {
@@ -127,7 +133,7 @@ func (c *call) start(unseen bool, done func()) (*rt.Event, error) {
 		d.EndEvent(e, times, err, unseen)
 	}
 	begin := func() error {
-		if err := c.awaitEvents(); err != nil || len(c.ranges) == 0 {
+		if err := c.awaitEvents(); err != nil || c.idle() {
 			o.End()
 			end(err, unseen)
 			return nil
@@ -177,7 +183,7 @@ func (c *call) mustWait() bool {
 }
 
 func (c *call) log() {
-	if !slog.Default().Enabled(context.Background(), slog.LevelDebug) {
+	if len(c.ranges) == 0 || !slog.Default().Enabled(context.Background(), slog.LevelDebug) {
 		return
 	}
 	r, why := c.ranges[0], "chosen from the sizes that suit the device"

@@ -104,8 +104,11 @@ func (c *call) inferGlobal() (int, error) {
 	return c.args[first].count, nil
 }
 
-// checkReach refuses a launch that certainly leaves an array.
+// checkReach refuses a launch that certainly leaves an array, or local memory.
 func (c *call) checkReach(r *cl.Range) error {
+	if int64(c.localMemory) > c.info.LocalMemory { // PoCL would abort
+		return c.errorf("the kernel declares %d bytes of local memory, but %s has %d; make its __local arrays smaller", c.localMemory, c.info.Name, c.info.LocalMemory)
+	}
 	end := r.Offset[0] + r.Global[0]
 	if b := c.sig.Usage.IDBits; b > 0 && b < 63 && end > 1<<b {
 		return c.errorf("the kernel keeps its id in %d bits, too few for %d work-items; use size_t", b, end)
@@ -213,7 +216,7 @@ func (c *call) chooseLocal() {
 // overwrites reports whether the launch assigns every byte of argument i before it reads any.
 func (c *call) overwrites(i int) bool {
 	a, p := &c.args[i], &c.sig.Params[i]
-	return p.Use.Overwritten && c.items == a.count && c.storage[0].Offset[0] == 0 && !hasGaps(p.Type.Elem)
+	return p.Use.Overwritten && len(c.ranges) > 0 && c.items == a.count && c.storage[0].Offset[0] == 0 && !hasGaps(p.Type.Elem)
 }
 
 // hasGaps reports whether assigning a t may leave some of its bytes as they were.

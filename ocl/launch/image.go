@@ -3,7 +3,6 @@ package launch
 import (
 	"errors"
 	"fmt"
-	"reflect"
 
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -23,7 +22,7 @@ func (c *call) bindImage(i int) error {
 		return err
 	}
 	var err error
-	if r, ok := a.value.(rt.Resident); ok && (reflect.ValueOf(r).Kind() != reflect.Pointer || !reflect.ValueOf(r).IsNil()) {
+	if r, ok := a.value.(rt.Resident); ok {
 		err = c.bindResidentImage(i, r)
 	} else {
 		err = c.bindHostImage(i)

@@ -90,7 +90,8 @@ func (k *Kernel) Run(args ...any) error {
 
 // Enqueue launches the kernel and returns at once. It takes no host arrays.
 // Later work on the same buffers follows it, and Device.Finish waits for it.
-// It does wait in checked mode, and while thousands of launches are queued.
+// It does wait in checked mode, while thousands of launches are queued, and
+// while a staged transfer or a launch held back by After has one of its buffers.
 func (k *Kernel) Enqueue(args ...any) error {
 	c, err := k.enter(args)
 	if err != nil {

@@ -20,6 +20,7 @@ type placement struct {
 	guards []byte
 
 	upload, zero, download bool
+	replaced               bool // no old element survives
 }
 
 // route settles the transfers of argument i, for it and its twins together.
@@ -36,12 +37,12 @@ func (c *call) route(i int) {
 	}
 	fresh := a.wrap&out != 0
 	a.upload, a.zero = !fresh && !overwritten && !unused, fresh && !overwritten
-	a.download = stores && (changes || fresh)
+	a.download, a.replaced = stores && (changes || fresh), fresh || overwritten
 
 	d := c.op.Dev
 	a.shared = a.mem == nil && a.image == nil && c.info.SharesMemory && d.Options.Path == rt.BestPath && !d.Options.Checked &&
 		a.codec.Same && a.host.Contiguous() && a.size() > 0 && uintptr(a.host.Ptr)%uintptr(align) == 0 &&
-		!a.crowded && (a.download || !changes) && (c.inPlace() || a.size() >= rt.StageFrom)
+		!a.crowded && (a.download && !c.mayFail || !changes && !a.download) && (c.inPlace() || a.size() >= rt.StageFrom)
 }
 
 // inPlace reports whether the driver is known to use a host pointer as it is,
@@ -104,7 +105,7 @@ func (c *call) allocate(i int) (err error) {
 		}
 	}
 	c.route(i)
-	move := rt.Move{Host: a.host, Codec: a.codec, Image: a.image, OnlyChanges: a.wrap&out == 0, Index: i}
+	move := rt.Move{Host: a.host, Codec: a.codec, Image: a.image, OnlyChanges: !a.replaced, Index: i}
 	switch {
 	case a.mem != nil && (a.image != nil || !a.copied && !d.Options.Checked):
 		return nil

@@ -112,8 +112,13 @@ func (a *Arg) describe() string {
 		text = fmt.Sprintf("ocl.LocalMem(%d)", a.local)
 	case a.wrap&null != 0:
 		text = "ocl.Null()"
+	case a.wrap&placeholder != 0:
+		text = "a cluster placeholder"
 	case a.value != nil:
 		text = reflect.TypeOf(a.value).String()
+	}
+	if a.wrap&split != 0 {
+		text = "cluster.Split(" + text + ")"
 	}
 	for i, name := range []string{"In", "Out", "Convert"} {
 		if a.wrap&(1<<i) != 0 {

@@ -30,7 +30,7 @@ func (a *argument) shares(b *argument) bool {
 // sameForm reports whether one buffer can serve for both.
 func (a *argument) sameForm(b *argument) bool {
 	switch {
-	case a.wrap != b.wrap || a.image != nil || b.image != nil:
+	case a.wrap != b.wrap || a.halo != b.halo || a.image != nil || b.image != nil:
 		return false
 	case a.mem != nil:
 		return a.mem.Offset == b.mem.Offset && a.mem.Size == b.mem.Size

@@ -30,15 +30,8 @@ func export(h *rt.ProgramHandle, w io.Writer, withSource bool) error {
 		} else if !withSource || !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
-		return write(w, &b)
+		return b.Write(w)
 	})
-}
-
-func write(w io.Writer, b *bundle.Bundle) error {
-	if w == nil {
-		return errors.New("the writer is nil")
-	}
-	return b.Write(w)
 }
 
 // Load reads a program's bundle. It takes the binary that was made for a device
@@ -139,7 +132,7 @@ func Merge(w io.Writer, bundles ...io.Reader) error {
 	if all == nil {
 		return errors.New("ocl: merge: there are no bundles")
 	}
-	if err := write(w, all); err != nil {
+	if err := all.Write(w); err != nil {
 		return fmt.Errorf("ocl: merge: %w", err)
 	}
 	return nil

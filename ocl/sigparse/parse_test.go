@@ -259,7 +259,7 @@ func TestInterface(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if k := kernels[0]; k.Usage.summary() != "y1" || k.Params[0].Use != (Use{}) || k.Params[1].Use != (Use{}) || k.Params[2].Type.Size != 5 {
+	if k := kernels[0]; k.Usage.summary() != "y1" || k.Params[0].Use != (Use{NoID: [3]bool{true, false, true}}) || k.Params[1].Use != (Use{}) || k.Params[2].Type.Size != 5 {
 		t.Errorf("got %+v", k)
 	}
 	if kernels, err = Parse(lib.Header+libraryUser, Config{}); err != nil || kernels[0].Usage.Known {

@@ -168,14 +168,14 @@ type Use struct {
 	ReadOnly bool `json:"read_only,omitempty"`
 	// ByID says that it is used, and that every use is p[id], where id is get_global_id(0).
 	ByID bool `json:"by_id,omitempty"`
-	// Always says that it is ByID and that every work-item touches p[id].
+	// Always says that every work-item touches p[id], whatever other uses there are.
 	Always bool `json:"always,omitempty"`
 	// Overwritten says that it is ByID and that every work-item assigns all of p[id] before any read of it.
 	// Like the rest it speaks only of this parameter, not of another that is given the same memory.
 	Overwritten bool `json:"overwritten,omitempty"`
-	// NoID says that no subscript or offset of it depends on a global id or a group id. What is read
+	// NoID says, by dimension, that no subscript or offset of it depends on a global or group id. What is read
 	// from a parameter is data, whichever element is picked: in t[a[id]], t is NoID. It may still be written.
-	NoID bool `json:"no_id,omitempty"`
+	NoID [3]bool `json:"no_id,omitzero"`
 	// Texel is "f", "i" or "ui" for an image that is read or written, and only by the read_image and
 	// write_image functions with that suffix.
 	Texel string `json:"texel,omitempty"`

@@ -17,7 +17,7 @@ func letters(set map[byte]bool, order string) string {
 }
 
 func (u Use) letters() string {
-	return letters(map[byte]bool{'U': u.Unused, 'R': u.ReadOnly, 'I': u.ByID, 'A': u.Always, 'O': u.Overwritten, 'N': u.NoID}, "URIAON")
+	return letters(map[byte]bool{'U': u.Unused, 'R': u.ReadOnly, 'I': u.ByID, 'A': u.Always, 'O': u.Overwritten, 'N': u.NoID == [3]bool{true, true, true}}, "URIAON")
 }
 
 func (u Usage) summary() string {
@@ -103,8 +103,8 @@ var useCases = []struct{ helpers, typ, body, want string }{
 
 	// Not the id.
 	{body: "p[2*i] = 1;", want: ""},
-	{body: "p[i] = p[i+1];", want: ""},
-	{body: "*p = p[i];", want: ""},
+	{body: "p[i] = p[i+1];", want: "A"},
+	{body: "*p = p[i];", want: "A"},
 	{body: "p[get_global_id(1)] = 1;", want: ""},
 	{body: "p[get_global_id(n)] = 1;", want: ""},
 	{body: "i++; p[i] = 1;", want: ""},
@@ -243,7 +243,7 @@ func TestIDBits(t *testing.T) {
 		"long j = i; p[j] = 1;":                       63,
 		"unsigned j = i; p[j] = 1;":                   32,
 		"int j = i; ulong l = j; p[i] = q[l];":        31,
-		"p[i] = q[(int)i] + q[0];":                    64,
+		"p[i] = q[(int)i] + q[0];":                    31,
 		"typedef int index; p[(size_t)(index)i] = 1;": 31,
 		"p[0] = 1;":                                   0,
 	} {

@@ -1,0 +1,202 @@
+// OpenCL as people write it by hand, and CLBlast. Usage: peer DEVICE-NAME
+// For each line "WORK N REPEATS" it prints the seconds for one repeat, "absent" or "wrong".
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static const char *source =
+	"__kernel void mul(__global const float *a, __global const float *b, __global float *c) {"
+	"  size_t i = get_global_id(0); c[i] = a[i] * b[i]; }";
+
+static cl_context context;
+static cl_command_queue queue;
+static cl_kernel kernel;
+static cl_int status;
+
+#define CHECK(call) check(call, __LINE__)
+static void check(cl_int code, int line) {
+	if (code == CL_SUCCESS) return;
+	fprintf(stderr, "peer.c:%d: OpenCL error %d\n", line, code);
+	exit(1);
+}
+
+static double now(void) {
+	struct timespec t;
+	clock_gettime(CLOCK_MONOTONIC, &t);
+	return t.tv_sec + t.tv_nsec * 1e-9;
+}
+
+static cl_device_id find(const char *name) {
+	cl_platform_id platforms[17];
+	cl_uint n = 0, more = 0;
+	if (clGetPlatformIDs(16, platforms, &n)) n = 0;
+	if (n > 16) n = 16;
+	void *nvidia = dlopen("libnvidia-opencl.so.1", RTLD_NOW); // it may be unregistered
+	if (nvidia) {
+		void *(*lookup)(const char *) = dlsym(nvidia, "clGetExtensionFunctionAddress");
+		cl_int (*list)(cl_uint, cl_platform_id *, cl_uint *) = lookup ? lookup("clIcdGetPlatformIDsKHR") : NULL;
+		if (list && !list(1, platforms + n, &more) && more) n++;
+	}
+	for (cl_uint p = 0; p < n; p++) {
+		cl_device_id devices[16];
+		if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 16, devices, &more)) continue;
+		for (cl_uint d = 0; d < more && d < 16; d++) {
+			char have[512];
+			CHECK(clGetDeviceInfo(devices[d], CL_DEVICE_NAME, sizeof have, have, NULL));
+			if (strstr(have, name)) return devices[d];
+		}
+	}
+	fprintf(stderr, "peer.c: no device is called %s\n", name);
+	exit(1);
+}
+
+static cl_mem buffer(cl_mem_flags flags, size_t size, void *host) {
+	cl_mem m = clCreateBuffer(context, flags, size, host, &status);
+	CHECK(status);
+	return m;
+}
+
+static void release(cl_mem m[3]) {
+	for (int i = 0; i < 3; i++) CHECK(clReleaseMemObject(m[i]));
+}
+
+static void launch(cl_mem m[3], size_t n) {
+	for (int i = 0; i < 3; i++) CHECK(clSetKernelArg(kernel, i, sizeof(cl_mem), &m[i]));
+	CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &n, NULL, 0, NULL, NULL));
+}
+
+// The vectors, and buffers for them, stay while N does.
+static size_t length;
+static float *host[3], *pinned[3];
+static cl_mem kept[3], pinned_mem[3];
+
+static void resize(size_t n) {
+	if (n == length) return;
+	if (length) release(kept);
+	for (int i = 0; i < 3; i++) {
+		if (pinned[i]) {
+			CHECK(clEnqueueUnmapMemObject(queue, pinned_mem[i], pinned[i], 0, NULL, NULL));
+			CHECK(clReleaseMemObject(pinned_mem[i]));
+		}
+		free(host[i]);
+		host[i] = aligned_alloc(4096, (4 * n + 4095) / 4096 * 4096), pinned[i] = NULL;
+		for (size_t j = 0; j < n; j++) host[i][j] = j % (1000 + i) + 1;
+		kept[i] = buffer(CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, 4 * n, host[i]);
+	}
+	length = n;
+}
+
+static void copying(cl_mem m[3], float *h[3], size_t n, int run) {
+	for (int i = 0; i < 2; i++) CHECK(clEnqueueWriteBuffer(queue, m[i], CL_FALSE, 0, 4 * n, h[i], 0, NULL, NULL));
+	if (run) launch(m, n);
+	CHECK(clEnqueueReadBuffer(queue, m[2], CL_TRUE, 0, 4 * n, h[2], 0, NULL, NULL));
+}
+
+static void waited(size_t n) { launch(kept, n), CHECK(clFinish(queue)); }
+static void queued(size_t n) { launch(kept, n); }
+static void reused(size_t n) { copying(kept, host, n, 1); }
+static void link_only(size_t n) { copying(kept, pinned, n, 0); }
+
+static void fresh(size_t n) {
+	cl_mem m[3];
+	for (int i = 0; i < 3; i++) m[i] = buffer(i < 2 ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY, 4 * n, NULL);
+	copying(m, host, n, 1);
+	release(m);
+}
+
+static void hostptr(size_t n) {
+	cl_mem m[3];
+	for (int i = 0; i < 3; i++) m[i] = buffer(CL_MEM_USE_HOST_PTR | (i < 2 ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY), 4 * n, host[i]);
+	launch(m, n);
+	void *p = clEnqueueMapBuffer(queue, m[2], CL_TRUE, CL_MAP_READ, 0, 4 * n, 0, NULL, NULL, &status);
+	CHECK(status);
+	CHECK(clEnqueueUnmapMemObject(queue, m[2], p, 0, NULL, NULL));
+	CHECK(clFinish(queue));
+	release(m);
+}
+
+// Like gemm below, it returns the seconds for one repeat, or -1 for a wrong result.
+static double vecmul(void (*step)(size_t), size_t n, int repeats) {
+	resize(n);
+	int resident = step == waited || step == queued;
+	if (step == link_only) {
+		for (int i = 0; i < 3 && !pinned[2]; i++) {
+			pinned_mem[i] = buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, 4 * n, NULL);
+			pinned[i] = clEnqueueMapBuffer(queue, pinned_mem[i], CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, 4 * n, 0, NULL, NULL, &status);
+			CHECK(status);
+			memcpy(pinned[i], host[i], 4 * n);
+		}
+		waited(n);
+	}
+	float *c = step == link_only ? pinned[2] : host[2];
+	memset(c, 0, 4 * n);
+	if (resident) CHECK(clEnqueueWriteBuffer(queue, kept[2], CL_TRUE, 0, 4 * n, c, 0, NULL, NULL));
+	double start = now();
+	for (int r = 0; r < repeats; r++) step(n);
+	CHECK(clFinish(queue));
+	double took = now() - start;
+	if (resident) CHECK(clEnqueueReadBuffer(queue, kept[2], CL_TRUE, 0, 4 * n, c, 0, NULL, NULL));
+	for (size_t j = 0; j < n; j++)
+		if (c[j] != host[0][j] * host[1][j]) return -1;
+	return took / repeats;
+}
+
+// entry gives small integers, so that every product is exact.
+static int entry(size_t i) { return (int)(i * 7 % 13) - 6; }
+
+#define GEMM(NAME, T) \
+	static double NAME(void *function, size_t n, int repeats) { \
+		int (*gemm)(int, int, int, size_t, size_t, size_t, T, cl_mem, size_t, size_t, cl_mem, size_t, size_t, \
+			T, cl_mem, size_t, size_t, cl_command_queue *, cl_event *) = function; \
+		enum { row_major = 101, no_transpose = 111 }; \
+		T *x = malloc(n * n * sizeof(T)); \
+		for (size_t i = 0; i < n * n; i++) x[i] = entry(i); \
+		cl_mem m[3]; \
+		for (int i = 0; i < 3; i++) m[i] = buffer(CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, n * n * sizeof(T), x); \
+		double start = 0; \
+		for (int r = -1; r < repeats; r++) { /* the first one brings the new buffers to the device */ \
+			CHECK(gemm(row_major, no_transpose, no_transpose, n, n, n, 1, m[0], 0, n, m[1], 0, n, 0, m[2], 0, n, &queue, NULL)); \
+			if (r < 0) CHECK(clFinish(queue)), start = now(); \
+		} \
+		CHECK(clFinish(queue)); \
+		double took = (now() - start) / repeats; \
+		CHECK(clEnqueueReadBuffer(queue, m[2], CL_TRUE, 0, n * n * sizeof(T), x, 0, NULL, NULL)); \
+		for (size_t i = 0; i < n * n; i += 37 * n + 11) { \
+			long want = 0; \
+			for (size_t k = 0; k < n; k++) want += entry(i / n * n + k) * entry(k * n + i % n); \
+			if (x[i] != want) took = -1; \
+		} \
+		release(m), free(x); \
+		return took; \
+	}
+GEMM(sgemm, float)
+GEMM(dgemm, double)
+
+int main(int argc, char **argv) {
+	if (argc != 2) return 2;
+	cl_device_id device = find(argv[1]);
+	context = clCreateContext(NULL, 1, &device, NULL, NULL, &status), CHECK(status);
+	queue = clCreateCommandQueue(context, device, 0, &status), CHECK(status);
+	cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
+	CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
+	kernel = clCreateKernel(program, "mul", &status), CHECK(status);
+	void *clblast = dlopen("libclblast.so.1", RTLD_NOW);
+
+	const struct { const char *name; void (*step)(size_t); } styles[] = {
+		{"waited", waited}, {"queued", queued}, {"new", fresh}, {"reused", reused}, {"hostptr", hostptr}, {"link", link_only}};
+	char work[32];
+	size_t n;
+	for (int repeats; scanf("%31s %zu %d", work, &n, &repeats) == 3; fflush(stdout)) {
+		double took = 0;
+		for (size_t i = 0; i < sizeof styles / sizeof *styles; i++)
+			if (!strcmp(work, styles[i].name)) took = vecmul(styles[i].step, n, repeats);
+		if (clblast && !strcmp(work, "float32")) took = sgemm(dlsym(clblast, "CLBlastSgemm"), n, repeats);
+		if (clblast && !strcmp(work, "float64")) took = dgemm(dlsym(clblast, "CLBlastDgemm"), n, repeats);
+		if (took > 0) printf("%g\n", took);
+		else puts(took < 0 ? "wrong" : "absent");
+	}
+}

@@ -1,0 +1,279 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A job is one Run: it deals rows out to workers, and keeps the account of
+// what is done. Devices work on private copies, so a job can end while some of
+// them, slow or silent, are still at work.
+type job struct {
+	timeout time.Duration
+	workers []*worker
+	ended   chan struct{}
+
+	// data is read-locked to touch the caller's memory, and locked to give it back.
+	data sync.RWMutex
+
+	mu      sync.Mutex
+	changed chan struct{} // closed, and made anew, on every change
+	planned bool
+	rows    int
+	waiting []Range
+	running []*part
+	done    []Range
+	left    int // rows that aren't done
+	over    bool
+	err     error
+}
+
+// A part is rows that one or two devices work on. The first to finish stores them.
+type part struct {
+	Range
+	since   time.Time
+	runners []*worker
+	// data keeps a second runner from reading rows that the first is storing.
+	data    sync.Mutex
+	settled bool // stored, or given back; guarded by the job's lock
+}
+
+func (r Range) len() int { return r.End - r.Start }
+
+func runJob(members []*member, r *request, timeout time.Duration) (shares []int, err error) {
+	j := &job{timeout: timeout, ended: make(chan struct{}), changed: make(chan struct{})}
+	for _, m := range members {
+		j.workers = append(j.workers, &worker{member: m, job: j})
+	}
+	for _, w := range j.workers {
+		go w.run(r)
+	}
+	<-j.ended
+	j.data.Lock()
+	defer j.data.Unlock()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, w := range j.workers {
+		shares = append(shares, w.rowsDone)
+	}
+	if j.err == nil || !j.planned {
+		return shares, j.err
+	}
+	return shares, &IncompleteError{Done: merged(j.done), Rows: j.rows, cause: j.err}
+}
+
+func merged(ranges []Range) (all []Range) {
+	for _, r := range slices.SortedFunc(slices.Values(ranges), func(a, b Range) int { return a.Start - b.Start }) {
+		if n := len(all); n > 0 && all[n-1].End == r.Start {
+			all[n-1].End = r.End
+		} else {
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+// update changes the job under its lock, and wakes the idle workers.
+func (j *job) update(change func()) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change()
+	close(j.changed)
+	j.changed = make(chan struct{})
+}
+
+func (j *job) end(err error) {
+	if !j.over {
+		j.over, j.err = true, err
+		close(j.ended)
+	}
+}
+
+// touch calls f, which uses the caller's memory, unless the job is over.
+func (j *job) touch(f func()) {
+	j.data.RLock()
+	defer j.data.RUnlock()
+	select {
+	case <-j.ended:
+	default:
+		f()
+	}
+}
+
+// adopt takes the rows from the first plan. If the first is a refusal, that is the job's end.
+func (j *job) adopt(p *plan, refusal error) (err error) {
+	j.update(func() {
+		switch err = refusal; {
+		case err != nil && !j.planned:
+			j.end(err)
+		case err != nil:
+		case !j.planned:
+			j.planned, j.rows, j.left, j.waiting = true, p.rows, p.rows, []Range{{0, p.rows}}
+			if p.rows == 0 {
+				j.end(nil)
+			}
+		case p.rows != j.rows:
+			err = errors.New("its compiler sees other types than the first device's")
+		}
+	})
+	return err
+}
+
+// fail goes on without w, and gives its parts back.
+func (j *job) fail(w *worker, err error) {
+	j.update(func() {
+		if w.err != nil || j.over {
+			return
+		}
+		w.err = fmt.Errorf("%s: %w", w.info.Name, err)
+		w.failed.Store(true)
+		slog.Debug("ocl: cluster: a device is left out", "err", w.err)
+		j.running = slices.DeleteFunc(j.running, func(p *part) bool {
+			p.runners = slices.DeleteFunc(p.runners, func(r *worker) bool { return r == w })
+			if len(p.runners) == 0 {
+				p.settled, j.waiting = true, merged(append(j.waiting, p.Range))
+			}
+			return p.settled
+		})
+		var errs []error
+		for _, w := range j.workers {
+			if errs = append(errs, w.err); w.err == nil {
+				return
+			}
+		}
+		j.end(fmt.Errorf("no device is left: %w", errors.Join(errs...)))
+	})
+}
+
+// take returns w's next part, or nil when there will be none.
+func (j *job) take(w *worker) *part {
+	for {
+		j.mu.Lock()
+		stop, changed := j.over || w.err != nil, j.changed
+		var p *part
+		if !stop {
+			p = j.cut(w)
+			if p == nil {
+				p = j.straggler(w)
+			}
+		}
+		j.mu.Unlock()
+		if stop || p != nil {
+			return p
+		}
+		select {
+		case <-changed:
+		case <-time.After(2 * time.Millisecond): // a part may have become a straggler
+		}
+	}
+}
+
+// cut makes a part of waiting rows. Parts grow while a device's speed is being
+// learnt, and shrink towards the end, so that all devices finish together.
+func (j *job) cut(w *worker) *part {
+	if len(j.waiting) == 0 {
+		return nil
+	}
+	size := max(w.fewest, j.rows/(64*len(j.workers)))
+	if w.info.Type == "cpu" && slices.ContainsFunc(j.workers, func(o *worker) bool { return o.info.Type == "gpu" }) {
+		size = w.fewest
+	}
+	if w.rate > 0 {
+		remaining, share := 0, j.share(w)
+		for _, r := range j.waiting {
+			remaining += r.len()
+		}
+		want := float64(remaining) * share / (streams + 1)
+		if share > 0.9 { // the others can't help much
+			want = float64(remaining)
+		}
+		want = max(want, w.rate*shortestPart.Seconds())
+		if j.timeout > 0 {
+			want = min(want, w.rate*j.timeout.Seconds()/8)
+		}
+		size = max(w.fewest, int(min(want, float64(8*w.largest))))
+	}
+	size = min(size, w.most)
+	// Whole work-groups spare the launch a tail.
+	if step := w.plan.grain * 256; size >= 4*step {
+		size -= size % step
+	}
+	size = max(size-size%w.plan.grain, w.plan.grain)
+
+	from := &j.waiting[0]
+	p := &part{Range: Range{from.Start, min(from.Start+size, from.End)}, since: time.Now(), runners: []*worker{w}}
+	if from.Start = p.End; from.len() == 0 {
+		j.waiting = j.waiting[1:]
+	}
+	j.running = append(j.running, p)
+	return p
+}
+
+// share returns w's fraction of the speed of all the devices.
+func (j *job) share(w *worker) float64 {
+	var total float64
+	for _, other := range j.workers {
+		rate := other.rate
+		if rate == 0 { // at most as fast as w, and as its unfinished part allows
+			rate = w.rate
+			for _, p := range j.running {
+				if p.runners[0] == other {
+					rate = min(rate, float64(p.len())/time.Since(p.since).Seconds())
+				}
+			}
+		}
+		if other.err == nil {
+			total += rate
+		}
+	}
+	return w.rate / total
+}
+
+// straggler returns another device's part that w could have done several times over by now.
+func (j *job) straggler(w *worker) *part {
+	for _, p := range j.running {
+		if w.rate > 0 && !slices.Contains(p.runners, w) && p.len() <= w.most &&
+			time.Since(p.since).Seconds() > 3*max(float64(p.len())/w.rate, shortestPart.Seconds()) {
+			p.runners, p.since = append(p.runners, w), time.Now()
+			return p
+		}
+	}
+	return nil
+}
+
+// claim gives w the right to store p, unless p is settled, and learns w's speed.
+func (j *job) claim(w *worker, p *part, took time.Duration) (won bool) {
+	j.update(func() {
+		w.rate, w.largest = float64(p.len())/max(took.Seconds(), 1e-9), max(w.largest, p.len())
+		if won = !p.settled && w.err == nil; won {
+			p.settled = true
+			j.running = slices.DeleteFunc(j.running, func(q *part) bool { return q == p })
+		}
+	})
+	return won
+}
+
+func (j *job) isSettled(p *part) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return p.settled
+}
+
+// stored ends a claim.
+func (j *job) stored(w *worker, p *part, err error) {
+	j.update(func() {
+		if err != nil {
+			j.end(err)
+			return
+		}
+		j.done, j.left, w.rowsDone = append(j.done, p.Range), j.left-p.len(), w.rowsDone+p.len()
+		if j.left == 0 {
+			j.end(nil)
+			j.err = nil // the last device may have failed while this was being stored
+		}
+	})
+}

@@ -1,0 +1,174 @@
+// Package tune measures kernels, and searches for their fastest configuration.
+// Every run starts from the same inputs, and the caller's data ends unchanged;
+// it does hold results meanwhile, so nothing else may use it.
+package tune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// Options say how to measure. The zero value is ready to use.
+type Options struct {
+	// Bytes and Flops are what one launch of the kernel moves and computes, for the rates.
+	Bytes, Flops float64
+	// Time bounds the repetitions, after the first three. The default is a second.
+	Time time.Duration
+}
+
+// A Timing sums up repeated times.
+type Timing struct {
+	Median time.Duration `json:"median_ns"`
+	// Spread is the range of the middle half.
+	Spread time.Duration `json:"spread_ns"`
+}
+
+// A Result is a kernel's times. Upload, Kernel and Download are by the device's
+// clock, and Total is the whole call by the host's.
+type Result struct {
+	Runs     int    `json:"runs"`
+	Upload   Timing `json:"upload"`
+	Kernel   Timing `json:"kernel"`
+	Download Timing `json:"download"`
+	Total    Timing `json:"total"`
+	// Stable says that the kernel's median settled within 2% before time ran out.
+	Stable bool `json:"stable"`
+	// GBPerSecond and GFlopsPerSecond are over the kernel's time; 0 if Options doesn't give the work.
+	GBPerSecond     float64 `json:"gb_per_second"`
+	GFlopsPerSecond float64 `json:"gflops_per_second"`
+}
+
+func (r Result) String() string {
+	s := fmt.Sprintf("kernel %v ± %v, upload %v, download %v, total %v", r.Kernel.Median, r.Kernel.Spread/2, r.Upload.Median, r.Download.Median, r.Total.Median)
+	if r.GBPerSecond > 0 {
+		s += fmt.Sprintf(", %.4g GB/s", r.GBPerSecond)
+	}
+	if r.GFlopsPerSecond > 0 {
+		s += fmt.Sprintf(", %.4g GFLOP/s", r.GFlopsPerSecond)
+	}
+	return s
+}
+
+// A harness launches a kernel again and again from the same inputs.
+type harness struct {
+	kernel                           *ocl.Kernel
+	args                             []any
+	inputs                           snapshot
+	uploads, kernels, downloads, all []time.Duration
+}
+
+// withHarness calls f after one launch, whose results are in place, and then restores the data.
+func withHarness(k *ocl.Kernel, args []any, f func(*harness) error) (err error) {
+	defer runtime.KeepAlive(args)
+	h := &harness{kernel: k, args: args}
+	if h.inputs, err = takeSnapshot(k, args); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, h.inputs.restore(true)) }()
+	if err := k.Run(args...); err != nil { // a driver may compile in the first launch
+		return err
+	}
+	return f(h)
+}
+
+func (h *harness) launch() error {
+	start := time.Now()
+	e, err := h.kernel.Start(h.args...)
+	if err != nil {
+		return err
+	}
+	t, err := e.Times()
+	h.uploads, h.kernels, h.downloads = append(h.uploads, t.Upload), append(h.kernels, t.Kernel), append(h.downloads, t.Download)
+	h.all = append(h.all, time.Since(start))
+	return err
+}
+
+func summarize(times []time.Duration) Timing {
+	s, last := slices.Sorted(slices.Values(times)), len(times)-1
+	return Timing{Median: (s[last/2] + s[(last+1)/2]) / 2, Spread: s[last-last/4] - s[last/4]}
+}
+
+// settled reports whether the two halves of times have medians within 2% of each other.
+func settled(times []time.Duration) bool {
+	const fewest = 10
+	if len(times) < fewest {
+		return false
+	}
+	a, b := summarize(times[:len(times)/2]).Median, summarize(times[len(times)/2:]).Median
+	return (a - b).Abs() <= a/50
+}
+
+func (h *harness) result(opts Options) Result {
+	r := Result{
+		Runs: len(h.all), Stable: settled(h.kernels),
+		Upload: summarize(h.uploads), Kernel: summarize(h.kernels), Download: summarize(h.downloads), Total: summarize(h.all),
+	}
+	if ns := float64(r.Kernel.Median); ns > 0 {
+		r.GBPerSecond, r.GFlopsPerSecond = opts.Bytes/ns, opts.Flops/ns
+	}
+	return r
+}
+
+func (h *harness) measure(ctx context.Context, opts Options) (Result, error) {
+	const fewest, most = 3, 10_000
+	deadline := time.Now().Add(cmp.Or(opts.Time, time.Second))
+	for n, look := 0, 10; n < fewest || n < most && time.Now().Before(deadline); n++ {
+		if n == look {
+			if look += look / 2; settled(h.kernels) {
+				break
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
+		if err := errors.Join(h.inputs.restore(false), h.launch()); err != nil {
+			return Result{}, err
+		}
+	}
+	return h.result(opts), nil
+}
+
+// Measure warms the kernel up, then launches it until its time is stable. args
+// are those of Kernel.Run.
+func Measure(ctx context.Context, k *ocl.Kernel, opts Options, args ...any) (r Result, err error) {
+	err = withHarness(k, args, func(h *harness) (err error) {
+		r, err = h.measure(ctx, opts)
+		return err
+	})
+	return r, err
+}
+
+// Benchmark is the whole body of a Go benchmark of a kernel. Beside ns/op, which
+// is for the whole call, it reports the device's times and the rates in the
+// form that benchstat reads.
+func Benchmark(b *testing.B, k *ocl.Kernel, opts Options, args ...any) {
+	b.Helper()
+	err := withHarness(k, args, func(h *harness) error {
+		for b.Loop() {
+			if err := errors.Join(h.inputs.restore(false), h.launch()); err != nil {
+				return err
+			}
+		}
+		r := h.result(opts)
+		for unit, t := range map[string]Timing{"ns/op": r.Total, "upload-ns/op": r.Upload, "kernel-ns/op": r.Kernel, "download-ns/op": r.Download} {
+			b.ReportMetric(float64(t.Median), unit)
+		}
+		for unit, rate := range map[string]float64{"GB/s": r.GBPerSecond, "GFLOP/s": r.GFlopsPerSecond} {
+			if rate > 0 {
+				b.ReportMetric(rate, unit)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		b.Fatal(err)
+	}
+}
