@@ -29,6 +29,7 @@ func TestChoiceOfKernels(t *testing.T) {
 		{gpu(80), 8, 4096, 4096, 4096, "mma.cl 128"},
 		{gpu(90), 8, 1024, 1024, 1024, "mma.cl 64"},
 		{gpu(90), 4, 1024, 1024, 1024, "gpu.cl 64"},
+		{gpu(90), 4, 3072, 3072, 3072, "gpu.cl 64"},
 		{gpu(90), 4, 100, 1 << 20, 100, "portable"},
 		{gpu(90), 4, 1 << 20, 100, 8, "portable"},
 		{gpu(90), 4, 4096, 0, 4096, "portable"},

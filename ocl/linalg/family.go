@@ -10,9 +10,9 @@ type family struct {
 	group, rows, cols, depth int
 	// Packed operands are cut into panels of this many rows of a, or columns of b.
 	panelRows, panelCols int
-	// tilesPerUnit is the fewest tiles for each compute unit that it is used for.
-	tilesPerUnit float64
-	defines      []define
+	// minBusy is the least share of a GPU that its tiles must keep busy.
+	minBusy float64
+	defines []define
 }
 
 type define struct {
@@ -45,8 +45,10 @@ func (f *family) suits(m, n, k, units int) bool {
 	if f.cpu() {
 		return k > 0
 	}
-	tiles := float64(ceilDiv(m, f.rows)) * float64(ceilDiv(n, f.cols))
-	return k > 0 && m > f.rows/2 && n > f.cols/2 && tiles >= f.tilesPerUnit*float64(units)
+	// Tiles run in waves of two for each compute unit, and the last may be far from full.
+	tiles := ceilDiv(m, f.rows) * ceilDiv(n, f.cols)
+	busy := float64(tiles) / float64(roundUp(tiles, 2*max(units, 1)))
+	return k > 0 && m > f.rows/2 && n > f.cols/2 && busy >= f.minBusy
 }
 
 // cpuFamily fills the vector registers: 16 of them, or 32 where they hold 16 floats.
@@ -68,12 +70,12 @@ func cpuFamily(floats, size int) *family {
 	}
 }
 
-// gpuFamilies has large tiles, and small ones for products with too few of those.
+// gpuFamilies has large tiles, and small ones for products that those would fit badly.
 func gpuFamilies() []*family {
-	tiles := func(side, depth, itemCols int, tilesPerUnit float64) *family {
-		return nvidiaFamily("gpu.cl", side*side/8/itemCols, side, side, depth, tilesPerUnit, define{"ITEM_ROWS", 8}, define{"ITEM_COLS", itemCols})
+	tiles := func(side, itemCols int, minBusy float64) *family {
+		return nvidiaFamily("gpu.cl", side*side/8/itemCols, side, side, 16, minBusy, define{"ITEM_ROWS", 8}, define{"ITEM_COLS", itemCols})
 	}
-	return []*family{tiles(128, 16, 16, 1.5), tiles(64, 8, 8, 1)}
+	return []*family{tiles(128, 16, 0.85), tiles(64, 8, 0.5)}
 }
 
 // The shapes of the mma instruction. mmaInC stands in for it on any device, so
@@ -87,16 +89,16 @@ const (
 // mmaFamilies is like gpuFamilies. A group is 2×2 warps: two such groups on a
 // compute unit are faster than one of twice the size.
 func mmaFamilies(instruction int) []*family {
-	tiles := func(rows int, tilesPerUnit float64) *family {
-		return nvidiaFamily("mma.cl", 128, rows, 64, 16, tilesPerUnit,
+	tiles := func(rows int, minBusy float64) *family {
+		return nvidiaFamily("mma.cl", 128, rows, 64, 16, minBusy,
 			define{"INSTRUCTION", instruction}, define{"WARP_ROWS", rows / 2}, define{"WARP_COLS", 32}, define{"STAGES", 4})
 	}
-	return []*family{tiles(128, 1.5), tiles(64, 0.45)}
+	return []*family{tiles(128, 0.85), tiles(64, 0.22)}
 }
 
-func nvidiaFamily(file string, group, rows, cols, depth int, tilesPerUnit float64, defines ...define) *family {
+func nvidiaFamily(file string, group, rows, cols, depth int, minBusy float64, defines ...define) *family {
 	return &family{
-		file: file, group: group, rows: rows, cols: cols, depth: depth, panelRows: rows, panelCols: cols, tilesPerUnit: tilesPerUnit,
+		file: file, group: group, rows: rows, cols: cols, depth: depth, panelRows: rows, panelCols: cols, minBusy: minBusy,
 		defines: append(defines, define{"PACK_SIDE", packSide}, define{"PACK_GROUP", packGroup}),
 	}
 }

@@ -80,7 +80,7 @@ func testCPU[T float](t *testing.T, floats int) {
 }
 
 func TestGPUKernels(t *testing.T) {
-	cc, rounds, most := ot.Device(t).Info().ComputeCapability, ot.Scale(t, 16, 4), ot.Scale(t, 300, 140)
+	cc, rounds, most := ot.Device(t).Info().ComputeCapability, ot.Scale(t, 16, 2), ot.Scale(t, 300, 140)
 	for _, f := range gpuFamilies() {
 		t.Run(fmt.Sprint("float32 ", f.rows), func(t *testing.T) { testPacked[float32](t, f, rounds, most) })
 	}

@@ -80,10 +80,6 @@ __kernel GROUP_OF(GROUP) void multiply(OUTPUT(c), __global const real *restrict 
 		UNROLL for (int s = 0; s < DEPTH / BAND; s++) {
 			// Near the end the last band is loaded again, which saves a branch.
 			int ahead = min(band + s + STAGES - 1, bands - 1), into = (s + STAGES - 1) % STAGES;
-#if PREFETCH
-			if (id < TILE_ROWS / 4) asm volatile("prefetch.global.L1 [%0];" :: "l"(packed + corner.y * depth + min(ahead + PREFETCH, bands - 1) * 4 * TILE_ROWS + id * 16));
-			else if (id < TILE_ROWS / 4 + TILE_COLS / 4) asm volatile("prefetch.global.L1 [%0];" :: "l"(packed + b_start + corner.x * depth + min(ahead + PREFETCH, bands - 1) * 4 * TILE_COLS + id * 16 - 4 * TILE_ROWS));
-#endif
 			UNROLL for (int i = 0; i < DOWN; i++) u[into][i] = a[ahead * 2 * TILE_ROWS + 32 * i];
 			UNROLL for (int j = 0; j < ACROSS; j++) v[into][j] = b[ahead * 2 * TILE_COLS + 32 * j];
 			UNROLL for (int i = 0; i < DOWN; i++)

@@ -29,9 +29,7 @@ __kernel GROUP_OF(PACK_GROUP) void pack(INPUT(x), int rows, int cols, __global r
 	}
 }
 
-#ifndef STRIP
 #define STRIP 8
-#endif
 
 // tile_corner returns the first column and row of the group's tile. Tiles go in
 // strips of several rows, so that those that run together share panels in the cache.
