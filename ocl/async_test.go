@@ -24,7 +24,7 @@ import (
 func TestStart(t *testing.T) {
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
 		add := kernel(t, addSource, "add", ocl.On(dev))
-		for _, n := range []int{0, 100, ot.Scale(t, 300_000, 7)} {
+		for _, n := range []int{0, 100, ot.Scale(t, 1_100_000, 7)} {
 			ones, x, y := constant(n, int32(1)), make([]int32, n), make([]int32, n)
 			b := ot.Must(buffers.New[int32](dev, n))
 			first := ot.Must(add.Start(ones, x, 1))
@@ -211,4 +211,27 @@ func TestAMillionLaunchesLeaveNothing(t *testing.T) {
 		t.Error("that is a leak")
 	}
 	ot.Equal(t, read(t, sum), constant(64, int32(11*48_000)))
+}
+
+// PoCL before version 6 aborts if launches of one kernel that differ in size or
+// offset run at once; see rt's gates.
+func TestGoroutinesWithDifferentSizes(t *testing.T) {
+	ot.NotOnOclgrind(t, "too slow")
+	const source = `__kernel void k(__global int *x) { for (int i = 0; i < 200; i++) atomic_inc(&x[get_global_id(0)]); }`
+	devices := []*ocl.Device{ot.Device(t), ot.Device(t, device.PoolLimit(34567))}
+	for _, attribute := range []string{"", "__attribute__((reqd_work_group_size(1, 1, 1)))"} {
+		var wg sync.WaitGroup
+		for g := range 8 {
+			wg.Go(func() {
+				for n := g + 2; n < 700; n += 7 {
+					x, skip := make([]int32, n), n%2
+					err := ocl.Run(attribute+source, x, ocl.GlobalSize(n-skip), ocl.GlobalOffset(skip), ocl.On(devices[g%2]))
+					if err != nil || x[n-1] != 200 || x[0] != int32(200-200*skip) {
+						t.Errorf("got %v, %v", x, err)
+					}
+				}
+			})
+		}
+		wg.Wait()
+	}
 }

@@ -14,7 +14,7 @@ import (
 
 func TestSizesAroundEveryThreshold(t *testing.T) {
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
-		thresholds := []int{4096, rt.StageFrom, 2 * rt.StageFrom, rt.ChunkSize, rt.MaxStagers * rt.ChunkSize / 2}
+		thresholds := []int{4096, rt.StageFrom, rt.ChunkSize / 2, rt.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), rt.MaxStagers) * rt.ChunkSize}
 		add := kernel(t, addSource, "add", ocl.On(dev))
 		for _, bytes := range thresholds[:ot.Scale(t, len(thresholds), 1)] {
 			for _, shift := range []int{-1, 0, 1} { // of the length, and of the start too
@@ -96,7 +96,7 @@ func TestLargeCallHoldsNoCopy(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		ot.Check(t, runMul(a, ocl.Convert(wide), c, ocl.On(dev)))
 		runtime.ReadMemStats(&after)
-		if extra := after.TotalAlloc - before.TotalAlloc; extra > (rt.MaxStagers+2)*rt.ChunkSize {
+		if extra := after.TotalAlloc - before.TotalAlloc; extra > (2*rt.MaxStagers+1)*rt.ChunkSize {
 			t.Errorf("the call allocated %d bytes", extra)
 		}
 		ot.Equal(t, c, constant(n, float32(6)))

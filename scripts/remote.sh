@@ -18,14 +18,15 @@ export OCL_ICD_VENDORS="$pocl/etc/OpenCL/vendors"
 unset OCL_DEVICE OCL_LIBRARY OCL_ICD_FILENAMES
 
 POCLD_PIDS=
-# shellcheck disable=SC2064 # the ids are read when the trap runs
 trap 'kill -9 $POCLD_PIDS 2>/dev/null || true' EXIT
 trap 'exit 130' INT TERM
 n=0
 for port in 10998 11998; do
 	POCL_DEVICES=cpu POCL_CPU_MAX_CU_COUNT=1 pocld -a 127.0.0.1 -p $port >/dev/null 2>&1 &
 	POCLD_PIDS="$POCLD_PIDS $!"
-	export "POCL_REMOTE${n}_PARAMETERS=127.0.0.1:$port/0"
+	# After the # stands the address by which other servers reach this one. With
+	# one that is no host's name they don't connect, and so outlive each other.
+	export "POCL_REMOTE${n}_PARAMETERS=127.0.0.1:$port/0#-"
 	n=$((n + 1))
 	tries=0
 	until ss -Hltn "sport = $((port + 1))" | grep -q .; do

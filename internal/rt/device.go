@@ -61,6 +61,7 @@ type Device struct {
 	Compiles, ToDevice, FromDevice, Shared atomic.Int64
 
 	count
+	gated   bool
 	adopted bool   // all work goes to one queue that the user made
 	onFree  func() // releases a sub-device
 
@@ -174,7 +175,7 @@ func Adopt(id cl.Device, context cl.Context, queue cl.Queue, opts Options) (*Dev
 func newDevice(f Found, opts Options, context cl.Context, queue cl.Queue, timed bool) (*Device, error) {
 	d := &Device{
 		Info: f.Info, Options: opts, Driver: f.Driver(), Platform: f.Platform, ID: f.ID, Context: context,
-		adopted: queue != 0, started: map[*Event]struct{}{},
+		adopted: queue != 0, gated: needsGates(&f), started: map[*Event]struct{}{},
 	}
 	if d.Driver == Oclgrind {
 		cl.Serialize()
@@ -205,7 +206,14 @@ func (d *Device) Release() {
 		return
 	}
 	for i := range d.lanes {
-		d.lanes[i].free()
+		if queue := d.lanes[i].queue; queue != 0 {
+			_ = queue.Finish() // nobody is left to hear of a failure
+		}
+	}
+	d.leaveGates()
+	for i := range d.lanes {
+		d.lanes[i].checkpoint.Release()
+		d.lanes[i].queue.Release()
 	}
 	d.programs.free()
 	d.staging.free()

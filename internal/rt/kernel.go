@@ -19,6 +19,7 @@ type Kernel struct {
 
 	handle cl.Kernel
 	args   []setArg
+	gates  []*gate
 	shapes map[shape]struct{} // launched so far, if the driver compiles for each
 	shape  shape              // the latest
 }
@@ -81,7 +82,7 @@ func (o *Op) Launch(k *Kernel, args []Arg, ranges []cl.Range, last bool) error {
 
 func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last bool) error {
 	d := o.Dev
-	err := o.await()
+	err := o.awaitHolders()
 	if err == nil && o.lane == nil {
 		err = o.begin()
 	}
@@ -92,7 +93,7 @@ func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last bool) error {
 		err = o.setArgs(k, args)
 	}
 	for i := 0; err == nil && i < len(ranges); i++ {
-		err = o.lane.queue.Launch(k.handle, &ranges[i], o.event(running, last && i == len(ranges)-1))
+		err = o.enqueue(k, &ranges[i], last && i == len(ranges)-1)
 		if err == nil {
 			o.Launched = true
 			k.noteShape(&ranges[i])

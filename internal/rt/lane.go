@@ -144,8 +144,18 @@ func (d *Device) join(l, other *lane) error {
 	return err
 }
 
-// drain waits for what is on l now. clFinish won't do: PoCL's waits for an
+// await waits for what is on a queue now. clFinish won't do: PoCL's waits for an
 // empty queue, which never comes while another goroutine keeps filling it.
+func await(queue cl.Queue) error {
+	ev, err := queue.Marker()
+	if err != nil {
+		return err
+	}
+	defer ev.Release()
+	return ev.Wait()
+}
+
+// drain waits for what is on l now.
 func (d *Device) drain(l *lane) error {
 	d.mu.Lock()
 	queue, upTo := l.queue, l.queued
@@ -154,16 +164,11 @@ func (d *Device) drain(l *lane) error {
 	if queue == 0 || idle {
 		return nil
 	}
-	var err error
+	wait := await
 	if d.Driver == NVIDIA {
-		err = queue.Finish()
-	} else {
-		var ev cl.Event
-		if ev, err = queue.Marker(); err == nil {
-			err = ev.Wait()
-			ev.Release()
-		}
+		wait = cl.Queue.Finish
 	}
+	err := wait(queue)
 	if err == nil {
 		d.mu.Lock()
 		l.done = max(l.done, upTo)
@@ -196,12 +201,4 @@ func (d *Device) later(l *lane, chore func()) {
 		}
 		l.working = false
 	}()
-}
-
-func (l *lane) free() {
-	if l.queue != 0 {
-		_ = l.queue.Finish() // nobody is left to hear of a failure
-		l.checkpoint.Release()
-		l.queue.Release()
-	}
 }

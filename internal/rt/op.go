@@ -53,8 +53,8 @@ type span struct {
 	event cl.Event
 }
 
-// await waits, with the device locked, until no other Op holds o's memory.
-func (o *Op) await() error {
+// awaitHolders waits, with the device locked, until no other Op holds o's memory.
+func (o *Op) awaitHolders() error {
 	for i := 0; i < len(o.Uses); i++ {
 		switch m := o.Uses[i].Mem; {
 		case m.freed:
@@ -74,7 +74,7 @@ func (o *Op) Hold() error {
 	}
 	o.Dev.mu.Lock()
 	defer o.Dev.mu.Unlock()
-	if err := o.await(); err != nil {
+	if err := o.awaitHolders(); err != nil {
 		return err
 	}
 	o.held = true
@@ -153,7 +153,7 @@ func (o *Op) Pin(p unsafe.Pointer) {
 }
 
 // event returns where the next command's event goes, or nil if it needs none.
-// NVIDIA waits 2 µs sooner in clFinish than on an event; see drain for the others.
+// NVIDIA waits 2 µs sooner in clFinish than on an event; see await for the others.
 func (o *Op) event(p phase, last bool) *cl.Event {
 	o.busy = true
 	if o.lane.timed {

@@ -21,6 +21,8 @@ type Origin interface {
 	Save(p *Program, shapes []string)
 	// Includes reports whether its source read other files, which may change.
 	Includes() bool
+	// Family is the same for all programs of one source, built or loaded.
+	Family() string
 }
 
 // Program is a built program or library, shared by counted holders. Each of
@@ -32,6 +34,7 @@ type Program struct {
 	Origin Origin
 
 	count
+	key     Key
 	lastUse atomic.Int64
 	mu      sync.Mutex
 	kernels map[string]*Kernel
@@ -88,7 +91,7 @@ func (d *Device) Program(key Key, build func() (*Program, error)) (*Program, err
 	if err != nil {
 		delete(c.byKey, key)
 	} else {
-		p.Dev, p.kernels = d, map[string]*Kernel{}
+		p.Dev, p.key, p.kernels = d, key, map[string]*Kernel{}
 		p.n.Store(2) // the caller and the cache
 		p.Touch()
 	}
@@ -133,6 +136,7 @@ func (p *Program) Touch() { p.lastUse.Store(p.Dev.programs.clock.Add(1)) }
 func (p *Program) Release() {
 	if p.drop() {
 		for _, k := range p.kernels {
+			k.dropGates()
 			k.handle.Release()
 		}
 		p.Handle.Release()

@@ -13,17 +13,20 @@ import (
 
 // A GPU reads pageable memory at 5 to 8 GB/s and pinned memory at 50. So large
 // arrays are copied into pinned chunks by several threads, each with a queue of
-// its own. Repacking and conversion happen in that same copy.
+// its own. Repacking and conversion happen in that same copy. A transfer costs
+// NVIDIA some 30 µs whatever its size, so chunks can't be small, and more than
+// eight threads gain nothing.
 const (
 	ChunkSize  = 2 << 20
-	minChunk   = 128 << 10
-	MaxStagers = 12
+	minChunk   = 1 << 20
+	MaxStagers = 8
 )
 
 type stager struct {
-	queue cl.Queue
-	mem   cl.Mem // zero if chunk is Go's memory
-	chunk []byte
+	queue  cl.Queue
+	mem    cl.Mem // zero if the slots are Go's memory
+	slots  [2][]byte
+	pinner runtime.Pinner
 }
 
 type staging struct {
@@ -61,27 +64,27 @@ func (d *Device) newStager() (*stager, error) {
 		return nil, err
 	}
 	w := &stager{queue: queue}
-	if !d.staging.pinned {
-		w.chunk = make([]byte, ChunkSize)
-		return w, nil
-	}
 	var p unsafe.Pointer
-	if w.mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, ChunkSize, nil); err == nil {
-		p, err = queue.Map(w.mem, cl.MapRead|cl.MapWrite, 0, ChunkSize)
+	if !d.staging.pinned {
+		p = unsafe.Pointer(new([2 * ChunkSize]byte))
+		w.pinner.Pin(p)
+	} else if w.mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, 2*ChunkSize, nil); err == nil {
+		p, err = queue.Map(w.mem, cl.MapRead|cl.MapWrite, 0, 2*ChunkSize)
 	}
 	if err != nil {
 		w.free()
 		return nil, err
 	}
-	w.chunk = layout.Bytes(p, ChunkSize)
+	w.slots = [2][]byte{layout.Bytes(p, ChunkSize), layout.Bytes(unsafe.Add(p, ChunkSize), ChunkSize)}
 	return w, nil
 }
 
 func (w *stager) free() {
-	if w.mem != 0 && w.chunk != nil {
-		_ = w.queue.Unmap(w.mem, unsafe.Pointer(&w.chunk[0]), nil) // it is released either way
+	if w.mem != 0 && w.slots[0] != nil {
+		_ = w.queue.Unmap(w.mem, unsafe.Pointer(&w.slots[0][0]), nil) // it is released either way
 		_ = w.queue.Finish()
 	}
+	w.pinner.Unpin()
 	w.mem.Release()
 	w.queue.Release()
 }
@@ -116,8 +119,11 @@ func (o *Op) stage(p phase) error {
 	for _, m := range j.moves {
 		total += m.Size()
 	}
-	workers := min(o.Dev.staging.workers, total/minChunk)
-	j.dev, j.upload, j.size = o.Dev, p == uploading, min((total/workers+4095)&^4095, ChunkSize)
+	workers := max(min(o.Dev.staging.workers, total/minChunk), 1)
+	j.dev, j.upload, j.size = o.Dev, p == uploading, minChunk
+	if total > 4*workers*ChunkSize {
+		j.size = ChunkSize
+	}
 	j.next.Store(0)
 	if j.work == nil {
 		j.work = j.help
@@ -142,55 +148,94 @@ func (j *job) help() {
 	if w == nil {
 		w, err = j.dev.newStager()
 	}
-	for err == nil {
-		m, first, n := j.take()
-		if m == nil {
-			return
+	if err == nil {
+		if j.upload {
+			err = w.upload(j)
+		} else {
+			err = w.download(j)
 		}
-		err = m.blame(w.move(m, first, n, j.upload))
+		if err != nil {
+			_ = w.queue.Finish() // the slots must be idle; the first failure is the one to report
+		}
 	}
-	j.next.Store(1 << 62) // the other workers stop
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.err == nil {
-		j.err = err
+	if err != nil {
+		j.next.Store(1 << 62) // the other workers stop
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		if j.err == nil {
+			j.err = err
+		}
 	}
 }
 
-// take returns the next chunk: n elements of a move, from first.
-func (j *job) take() (m *Move, first, n int) {
+// A chunk is a move's elements from first on, as they lie in a slot.
+type chunk struct {
+	*Move
+	first int
+	data  []byte
+}
+
+func (c *chunk) offset() int { return c.Offset + c.first*c.Codec.DeviceSize }
+
+// take returns the next chunk, whose Move is nil after the last.
+func (j *job) take(slot []byte) chunk {
 	i := j.next.Add(1) - 1
 	for _, m := range j.moves {
 		each := max(j.size/m.Codec.DeviceSize, 1)
 		chunks := int64((m.Host.Len() + each - 1) / each)
 		if i < chunks {
-			return m, int(i) * each, min(each, m.Host.Len()-int(i)*each)
+			size := min(each, m.Host.Len()-int(i)*each) * m.Codec.DeviceSize
+			if size > len(slot) { // one huge element
+				slot = make([]byte, size)
+			}
+			return chunk{m, int(i) * each, slot[:size]}
 		}
 		i -= chunks
 	}
-	return nil, 0, 0
+	return chunk{}
 }
 
-func (w *stager) move(m *Move, first, n int, upload bool) error {
-	size, offset := n*m.Codec.DeviceSize, m.Offset+first*m.Codec.DeviceSize
-	chunk := w.chunk
-	if size > len(chunk) { // one huge element
-		chunk = make([]byte, size)
+// upload fills one slot while the device reads the other.
+func (w *stager) upload(j *job) error {
+	for slot := 0; ; slot ^= 1 {
+		c := j.take(w.slots[slot])
+		if c.Move == nil {
+			return w.queue.Finish()
+		}
+		err := c.Codec.Pack(c.data, &c.Host, c.first)
+		if err == nil {
+			err = w.queue.Finish()
+		}
+		if err == nil {
+			err = w.queue.Write(c.Mem, len(c.data) > ChunkSize, c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), nil)
+		}
+		if err != nil {
+			return c.blame(err)
+		}
 	}
-	chunk = chunk[:size]
-	if upload {
-		if err := m.Codec.Pack(chunk, &m.Host, first); err != nil {
+}
+
+// download empties one slot while the device fills the other.
+func (w *stager) download(j *job) error {
+	var full chunk
+	for slot := 0; ; slot ^= 1 {
+		c := j.take(w.slots[slot])
+		if c.Move != nil {
+			if err := w.queue.Read(c.Mem, len(c.data) > ChunkSize, c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), nil); err != nil {
+				return c.blame(err)
+			}
+		}
+		if full.Move != nil {
+			if err := full.Codec.Unpack(full.data, &full.Host, full.first, full.OnlyChanges); err != nil {
+				return full.blame(err)
+			}
+		}
+		if c.Move == nil {
+			return nil
+		}
+		if err := w.queue.Finish(); err != nil {
 			return err
 		}
-		if err := w.queue.Write(m.Mem, true, offset, size, unsafe.Pointer(&chunk[0]), nil); err != nil {
-			return err
-		}
-		// A blocking write promises only that the chunk may be reused, not that
-		// another queue sees the data.
-		return w.queue.Finish()
+		full = c
 	}
-	if err := w.queue.Read(m.Mem, true, offset, size, unsafe.Pointer(&chunk[0]), nil); err != nil {
-		return err
-	}
-	return m.Codec.Unpack(chunk, &m.Host, first, m.OnlyChanges)
 }

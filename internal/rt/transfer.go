@@ -10,9 +10,12 @@ import (
 	"github.com/oclrun/oclrun/internal/layout"
 )
 
-// StageFrom is the size from which an array goes through the staging chunks.
-// Below it, the driver's own copy takes fewer calls and less time.
-const StageFrom = 256 << 10
+const (
+	// StageFrom is the size from which an array that needs repacking goes through the staging chunks.
+	StageFrom = 256 << 10
+	// StagePlainFrom is that for any array. Below it, the driver's own copy is as fast.
+	StagePlainFrom = 4 << 20
+)
 
 // A Move is one array's way between the host and a buffer or an image.
 type Move struct {
@@ -72,7 +75,7 @@ func (d *Device) Staged(m *Move) bool {
 	if size < StageFrom || m.Image != nil {
 		return false
 	}
-	return !m.Verbatim() || d.staging.pinned && !d.pinned.holds(m.Host.Ptr, size)
+	return !m.Verbatim() || d.staging.pinned && size >= StagePlainFrom && !d.pinned.holds(m.Host.Ptr, size)
 }
 
 // Upload queues the moves to the device.

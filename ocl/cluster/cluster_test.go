@@ -200,13 +200,16 @@ func TestFailureToAnswer(t *testing.T) {
 	}
 	silent, wake := make(chan struct{}), make(chan struct{})
 	reached := sync.OnceFunc(func() { close(silent) })
-	onLaunch(t, devices, func(i int) bool {
-		if i == 0 {
-			reached()
-			<-wake
+	context := devices[0].Handles().Context
+	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
+		if fn == cl.FnCreateBuffer && args[2] > 256 { // for a part
+			if args[0] == context {
+				reached()
+				<-wake
+			}
+			<-silent
 		}
-		<-silent
-		return true
+		return cl.Call(fn, args)
 	})
 	both, alone := group(t, devices...), group(t, devices[0])
 	ot.Check(t, both.Run(addSource, cluster.Split(ones(len(c))), cluster.Split(c), ones(3)))

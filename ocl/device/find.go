@@ -86,7 +86,8 @@ func copyInfo(i Info) Info {
 
 // List returns the devices that match a selector, in a fixed order; "" matches
 // all. A selector is "gpu", "cpu" or "accelerator", an index, or part of the
-// name of a vendor, device or platform, in any case.
+// vendor, name, platform or version of a device, in any case, such as "nvidia",
+// "pocl" or "remote".
 func List(selector string) ([]Info, error) {
 	matches, err := match(selector)
 	var infos []Info
@@ -123,7 +124,7 @@ func selects(selector string, i *Info) bool {
 	if index, err := strconv.Atoi(s); err == nil && index < 100 { // "4090" is a name
 		return i.Index == index
 	}
-	return strings.Contains(strings.ToLower(i.Vendor+"\n"+i.Name+"\n"+i.Platform+"\n"+i.PlatformVersion), s)
+	return strings.Contains(strings.ToLower(i.Vendor+"\n"+i.Name+"\n"+i.Platform+"\n"+i.Version), s)
 }
 
 // best prefers a GPU with its own memory, and a CPU that is this machine's own.

@@ -43,6 +43,9 @@ func originOf(p *rt.Program) *origin { return p.Origin.(*origin) }
 // Includes reports whether the program's source read other files.
 func (o *origin) Includes() bool { return o.includes }
 
+// Family implements rt.Origin.
+func (o *origin) Family() string { return o.digest }
+
 // compile follows the recipe.
 func (o *origin) compile(d *rt.Device) (cl.Program, error) {
 	p, err := compileSource(d, o.text, o.recipe.flags, o.object)
@@ -85,7 +88,7 @@ func (o *origin) binary(p *rt.Program) (_ []byte, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.data == nil {
-		data, err := p.Handle.Binary()
+		data, err := p.Binary(p.Handle)
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +127,7 @@ func (o *origin) Save(p *rt.Program, shapes []string) {
 	}
 	if err == nil && (o.data == nil || grown) {
 		var data []byte
-		if data, err = handle.Binary(); err == nil {
+		if data, err = p.Binary(handle); err == nil {
 			o.data = data
 		}
 	}
