@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/oclrun/oclrun/ocl/device"
@@ -100,4 +101,8 @@ func yesNo(b bool) string {
 		return "yes"
 	}
 	return "no"
+}
+
+func openDevice(info device.Info) (*device.Device, error) {
+	return device.Open(strconv.Itoa(info.Index))
 }

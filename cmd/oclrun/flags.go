@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"flag"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/ocl/program"
@@ -44,22 +46,44 @@ func takesValue(f *flag.Flag) bool {
 
 func jsonFlag(set *flag.FlagSet) *bool { return set.Bool("json", false, "print JSON") }
 
-var macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w\s,.]*\))?$`)
+// listFlag declares a flag that may be repeated, or hold several values between commas.
+func listFlag(set *flag.FlagSet, list *[]string, name, usage string) {
+	set.Func(name, usage, func(s string) error {
+		*list = append(*list, strings.Split(s, ",")...)
+		return nil
+	})
+}
 
-// sourceFlags declares -D and -I, which fill the result in.
-func sourceFlags(set *flag.FlagSet) *sigparse.Config {
-	cfg := &sigparse.Config{Defines: map[string]string{}}
-	set.Func("D", "define a macro as `NAME[=VALUE]`; the value is 1 if left out", func(s string) error {
+var macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w ,.]*\))?$`)
+
+func macroFlag(set *flag.FlagSet, name, usage string) map[string]string {
+	defined := map[string]string{}
+	set.Func(name, usage, func(s string) error {
 		name, value, ok := strings.Cut(s, "=")
 		if !macroName.MatchString(name) {
-			return errors.New("want NAME, NAME=VALUE or NAME(x)=VALUE")
+			return errors.New("want NAME or NAME=VALUE")
 		}
 		if !ok {
 			value = "1"
 		}
-		cfg.Defines[name] = value
+		defined[name] = value
 		return nil
 	})
+	return defined
+}
+
+// assumeFlag declares -assume, which fills cfg.Predefined in. Unlike -D, it never reaches a real compiler.
+func assumeFlag(set *flag.FlagSet, cfg *sigparse.Config) {
+	assumed := macroFlag(set, "assume", "take it that every device's compiler defines `MACRO[=VALUE]`, such as cl_khr_fp64")
+	cfg.Predefined = func(name string) (string, bool) {
+		value, ok := assumed[name]
+		return value, ok
+	}
+}
+
+// sourceFlags declares -D and -I, which fill the result in.
+func sourceFlags(set *flag.FlagSet) *sigparse.Config {
+	cfg := &sigparse.Config{Defines: macroFlag(set, "D", "define a macro as `NAME[=VALUE]`; the value is 1 if left out")}
 	set.Func("I", "search `DIR` for included files", func(s string) error {
 		cfg.IncludeDirs = append(cfg.IncludeDirs, s)
 		return nil
@@ -70,8 +94,9 @@ func sourceFlags(set *flag.FlagSet) *sigparse.Config {
 // buildOptions gives a build what the parser gets from cfg.
 func buildOptions(cfg *sigparse.Config) []program.Option {
 	var opts []program.Option
-	for name, value := range cfg.Defines {
-		opts = append(opts, program.Define(name, value))
+	// The order is part of what makes two bundles mergeable.
+	for _, name := range slices.Sorted(maps.Keys(cfg.Defines)) {
+		opts = append(opts, program.Define(name, cfg.Defines[name]))
 	}
 	for _, dir := range cfg.IncludeDirs {
 		opts = append(opts, program.IncludeDir(dir))

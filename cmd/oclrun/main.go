@@ -28,7 +28,7 @@ type command struct {
 
 type action func(out io.Writer, operands []string) error
 
-var commands = []*command{devicesCommand}
+var commands = []*command{devicesCommand, doctorCommand, sigCommand, checkCommand, genCommand, buildCommand, inspectCommand, cacheCommand}
 
 // A usageError is a mistake in the command line.
 type usageError string

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -17,9 +18,9 @@ func report(err error) {
 	if errors.Is(err, errReported) {
 		return
 	}
-	text := strings.TrimSpace(err.Error())
+	text := message(err)
 	if at, ok := errors.AsType[*sigparse.Error](err); !ok || !strings.HasPrefix(text, at.Pos.String()) {
-		text = "oclrun: " + strings.TrimPrefix(strings.TrimPrefix(text, "ocl: "), "sigparse: ")
+		text = "oclrun: " + text
 	}
 	fmt.Fprintln(os.Stderr, text)
 }
@@ -41,3 +42,13 @@ func byteSize(n int64) string {
 	}
 	return strings.TrimSuffix(strconv.FormatFloat(size, 'f', 1, 64), ".0") + " " + unit
 }
+
+var packagePrefix = regexp.MustCompile(`^(ocl|sigparse|portable): `)
+
+// message returns an error's text without the library's name.
+func message(err error) string {
+	return packagePrefix.ReplaceAllString(strings.TrimSpace(err.Error()), "")
+}
+
+// inFile adds the name of the file that an error is about.
+func inFile(path string, err error) error { return fmt.Errorf("%s: %s", path, message(err)) }

@@ -248,3 +248,13 @@ var standard = map[string]string{
 	"FLT_DIG": "6", "FLT_MANT_DIG": "24", "FLT_MAX_10_EXP": "38", "FLT_MAX_EXP": "128",
 	"FLT_MIN_10_EXP": "(-37)", "FLT_MIN_EXP": "(-125)", "FLT_RADIX": "2",
 }
+
+// Variadic returns the names, where they are defined, of the variadic macros that were left defined.
+func (r *Result) Variadic() (names []Token) {
+	for _, name := range slices.Sorted(maps.Keys(r.macros)) {
+		if m := r.macros[name]; m != nil && m.variadic {
+			names = append(names, m.definition[0])
+		}
+	}
+	return names
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/oclrun/oclrun/ocl/sigparse"
+)
+
+// readKernels returns a file's kernels without asking a driver: those of a device that has no optional
+// feature, then those that exist only on one that has all. A kernel that isn't understood has its Err set.
+func readKernels(path string, cfg sigparse.Config) ([]sigparse.Kernel, error) {
+	parse := func(optional bool) ([]sigparse.Kernel, error) {
+		cfg := cfg
+		cfg.Predefined = compilerMacros(cfg.Predefined, optional)
+		kernels, err := sigparse.ParseFile(path, cfg)
+		if len(kernels) > 0 {
+			return kernels, nil
+		}
+		return nil, err
+	}
+	kernels, err := parse(false)
+	further, _ := parse(true) // it may include what only such a device's owner has
+	if err != nil && len(further) == 0 {
+		return nil, err
+	}
+	for _, k := range further {
+		switch i := slices.IndexFunc(kernels, named(k.Name)); {
+		case i < 0:
+			kernels = append(kernels, k)
+		case kernels[i].Err != nil && k.Err == nil:
+			kernels[i] = k
+		case k.Err == nil && !slices.EqualFunc(kernels[i].Params, k.Params, sameParam):
+			fmt.Fprintf(os.Stderr, "%v: note: the signature of %s depends on optional features, which are taken to be absent; "+
+				"name those that your devices have, as in -assume cl_khr_fp64\n", kernels[i].Pos, k.Name)
+		}
+	}
+	return kernels, nil
+}
+
+func named(name string) func(sigparse.Kernel) bool {
+	return func(k sigparse.Kernel) bool { return k.Name == name }
+}
+
+func sameParam(a, b sigparse.Param) bool { return reflect.DeepEqual(a.Type, b.Type) }
+
+type macros = func(name string) (value string, defined bool)
+
+// compilerMacros returns the assumed macros, then those of every OpenCL C 1.2 compiler, then the optional ones.
+func compilerMacros(assumed macros, optional bool) macros {
+	return func(name string) (string, bool) {
+		if value, ok := assumed(name); ok {
+			return value, true
+		}
+		if optional && (name == "__IMAGE_SUPPORT__" || strings.HasPrefix(name, "cl_khr_") || strings.HasPrefix(name, "__opencl_c_")) {
+			return "1", true
+		}
+		return sigparse.Standard(name)
+	}
+}
