@@ -50,7 +50,7 @@ func stall(t *testing.T) (stalled <-chan struct{}, release func()) {
 	reached, gate := make(chan struct{}), make(chan struct{})
 	var taken atomic.Bool
 	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
-		if (fn == cl.FnWaitForEvents || fn == cl.FnFinish) && !taken.Swap(true) {
+		if (fn == cl.FnWaitForEvents || fn == cl.FnFinish || fn == cl.FnGetEventInfo) && !taken.Swap(true) {
 			close(reached)
 			<-gate
 		}

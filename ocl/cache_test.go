@@ -39,7 +39,15 @@ func shortProgram(t *testing.T) {
 	for i := range len(os.Getenv("MORE_KERNELS")) {
 		source += fmt.Sprintf("__kernel void other%d(void) {}", i)
 	}
-	p := ot.Must(ocl.Build(source, ocl.IncludeDir(os.Getenv("HEADERS")), ocl.Define("EXTRA", "0"+os.Getenv("EXTRA"))))
+	var libs []*ocl.Library
+	if text := os.Getenv("LIBRARY"); text != "" {
+		libs = append(libs, ot.Must(ocl.Compile(text)))
+	}
+	p := ot.Must(ocl.Build(source, ocl.IncludeDir(os.Getenv("HEADERS")), ocl.Define("EXTRA", "0"+os.Getenv("EXTRA")), ocl.Link(libs...)))
+	if os.Getenv("BUILD_ONLY") != "" {
+		fmt.Printf("result 0, compiles %d.\n", ot.Device(t).Stats().Compiles)
+		return
+	}
 	x := make([]int32, 100)
 	ot.Check(t, p.Run("k", x))
 	ot.Equal(t, x, constant(100, x[0]))
@@ -90,6 +98,10 @@ func TestCacheKey(t *testing.T) {
 		c.expect(10, 1, "OCL_CACHE=off")
 		c.expect(10, 1, "MORE_KERNELS=xxxxxxxxxx")
 		c.expect(10, 0, "MORE_KERNELS=xxxxxxxxxx")
+		const library, call = "LIBRARY=int five(void) { return 5; }", "EXTRA=+five()"
+		c.expect(0, 2, library, call, "BUILD_ONLY=1")
+		c.expect(15, 0, library, call)
+		c.expect(15, 0, library, call)
 		write(t, c.headers+"/inner.h", "#define INNER 20")
 		c.expect(20, 1)
 		c.expect(20, 0)

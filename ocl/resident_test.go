@@ -57,6 +57,29 @@ func TestBuffers(t *testing.T) {
 	})
 }
 
+// A call that repeats the one before skips some checks, and must notice any difference.
+func TestNearlyRepeatedCalls(t *testing.T) {
+	dev := ot.Device(t)
+	add, zeros := kernel(t, addSource, "add"), ot.Must(buffers.New[int32](dev, 2))
+	x, y, closed := ot.Must(buffers.New[int32](dev, 2)), ot.Must(buffers.New[int32](dev, 2)), ot.Must(buffers.New[int32](dev, 2))
+	ot.Check(t, add.Run(closed, x, 0))
+	closed.Close()
+	ot.Refused(t, add.Run(closed, x, 0), "after Close")
+	for _, wrong := range [][]any{
+		{zeros, x, 1 << 40}, {zeros, x, 1.0}, {zeros, x, nil}, {zeros, x, x}, {zeros, 1, 1}, {zeros, x}, {zeros, x, 1, 1},
+		{zeros, x, ocl.LocalMem(0)}, {zeros, x, 1, ocl.GlobalSize(3)}, {zeros, x, 1, ocl.Define("N", 1)},
+	} {
+		ot.Check(t, add.Run(zeros, x, 0))
+		ot.Refused(t, add.Run(wrong...), "ocl: add: ")
+	}
+	for _, args := range [][]any{
+		{zeros, x, 1}, {zeros, x, int8(2)}, {zeros, y, 4}, {zeros, y, 8, ocl.GlobalSize(1)}, {zeros, y, 16}, {zeros, ocl.In(y), 32}, {zeros, y, 64},
+	} {
+		ot.Check(t, add.Enqueue(args...))
+	}
+	ot.Equal(t, append(read(t, x), read(t, y)...), []int32{3, 3, 92, 84})
+}
+
 func TestOddBuffers(t *testing.T) {
 	dev := ot.Device(t)
 	triples := ot.Must(buffers.New[[3]int16](dev, 200_001))

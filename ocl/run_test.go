@@ -267,6 +267,7 @@ func TestRepeatedCallsDoLittle(t *testing.T) {
 		run := func() { ot.Check(t, test.run(test.args...)) }
 		run()
 		counts, total := cltest.Count(run), 0
+		delete(counts, cl.FnGetEventInfo) // on PoCL a short wait is by polling
 		for _, n := range counts {
 			total += n
 		}

@@ -38,6 +38,7 @@ const (
 	FnGetKernelWorkGroupInfo
 	FnWaitForEvents
 	FnReleaseEvent
+	FnGetEventInfo
 	FnGetEventProfilingInfo
 	FnFlush
 	FnFinish
@@ -99,6 +100,7 @@ var funcs = [numFuncs]struct {
 	FnGetKernelWorkGroupInfo:     {"clGetKernelWorkGroupInfo", 100},
 	FnWaitForEvents:              {"clWaitForEvents", 100},
 	FnReleaseEvent:               {"clReleaseEvent", 100},
+	FnGetEventInfo:               {"clGetEventInfo", 100},
 	FnGetEventProfilingInfo:      {"clGetEventProfilingInfo", 100},
 	FnFlush:                      {"clFlush", 100},
 	FnFinish:                     {"clFinish", 100},

@@ -133,6 +133,13 @@ func (e Event) Wait() error {
 	return f.do(FnWaitForEvents, 1, f.outPtr())
 }
 
+// Complete reports whether the event's command is known to have ended well.
+func (e Event) Complete() bool {
+	const executionStatus = 0x11D3
+	status, err := number(FnGetEventInfo, 4, uintptr(e), executionStatus)
+	return err == nil && status == 0
+}
+
 // Span returns when a finished command of a profiling queue began and ended,
 // in nanoseconds of the device's clock.
 func (e Event) Span() (start, end uint64, err error) {

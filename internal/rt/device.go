@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -61,6 +62,8 @@ type Device struct {
 	Compiles, ToDevice, FromDevice, Shared atomic.Int64
 
 	count
+	polls   bool
+	polling atomic.Bool
 	gated   bool
 	adopted bool   // all work goes to one queue that the user made
 	onFree  func() // releases a sub-device
@@ -184,6 +187,7 @@ func newDevice(f Found, opts Options, context cl.Context, queue cl.Queue, timed 
 		d.Info.GlobalMemory = min(d.Info.GlobalMemory, opts.MemoryLimit)
 		d.Info.MaxBuffer = min(d.Info.MaxBuffer, opts.MemoryLimit)
 	}
+	d.polls = d.Driver == PoCL && f.Type == "cpu" && f.SharesMemory && runtime.NumCPU() > 1
 	d.n.Store(1)
 	d.unheld.L = &d.mu
 	for i := range d.lanes {

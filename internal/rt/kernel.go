@@ -3,6 +3,7 @@ package rt
 import (
 	"bytes"
 	"fmt"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
@@ -19,6 +20,7 @@ type Kernel struct {
 
 	handle cl.Kernel
 	args   []setArg
+	quick  atomic.Bool // the latest wait for it was short
 	gates  []*gate
 	shapes map[shape]struct{} // launched so far, if the driver compiles for each
 	shape  shape              // the latest
@@ -95,7 +97,7 @@ func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last bool) error {
 	for i := 0; err == nil && i < len(ranges); i++ {
 		err = o.enqueue(k, &ranges[i], last && i == len(ranges)-1)
 		if err == nil {
-			o.Launched = true
+			o.Launched, o.kernel = true, k
 			k.noteShape(&ranges[i])
 		}
 	}

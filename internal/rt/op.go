@@ -28,6 +28,7 @@ type Op struct {
 	Launched bool
 
 	lane    *lane
+	kernel  *Kernel
 	held    bool
 	busy    bool // the lane may have work that this Op must wait for
 	waited  bool
@@ -188,7 +189,7 @@ func (o *Op) Wait() (err error) {
 		ev = o.spans[n-1].event
 	}
 	if ev != 0 {
-		err = ev.Wait()
+		err = o.waitFor(ev)
 	} else {
 		err = o.lane.queue.Finish()
 	}
@@ -196,6 +197,30 @@ func (o *Op) Wait() (err error) {
 		_ = o.lane.queue.Finish()
 	}
 	o.busy, o.waited = false, err == nil
+	return err
+}
+
+// pollFor is about twice what it costs to put a thread to sleep and wake it.
+const pollFor = 40 * time.Microsecond
+
+// waitFor waits for ev. PoCL's CPU puts a waiting thread to sleep, and waking it
+// is half the time of a short launch. So one goroutine at a time polls instead,
+// briefly, if the kernel was that quick the last time.
+func (o *Op) waitFor(ev cl.Event) error {
+	k := o.kernel
+	if k == nil || !o.Dev.polls || !o.Dev.polling.CompareAndSwap(false, true) {
+		return ev.Wait()
+	}
+	start, done := time.Now(), false
+	for k.quick.Load() && !done && time.Since(start) < pollFor {
+		done = ev.Complete()
+	}
+	o.Dev.polling.Store(false)
+	if done {
+		return nil
+	}
+	err := ev.Wait()
+	k.quick.Store(time.Since(start) < pollFor)
 	return err
 }
 
@@ -229,7 +254,7 @@ func (o *Op) end() {
 			l.done = max(l.done, o.upTo)
 		}
 	}
-	o.lane = nil
+	o.lane, o.kernel = nil, nil
 }
 
 func (o *Op) addTime(p phase, track string, start time.Time, length time.Duration) {

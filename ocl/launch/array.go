@@ -18,10 +18,9 @@ func (c *call) bindPointer(i int) error {
 	if v.Kind() == reflect.Pointer && v.IsNil() {
 		return c.wrong(i, "it is nil; %s, or ocl.Null() for a null pointer", suggest(p))
 	}
-	if r, ok := a.value.(rt.Resident); ok {
-		return c.bindBuffer(i, r)
-	}
 	switch known := a.value.(type) {
+	case rt.Resident:
+		return c.bindBuffer(i, known)
 	case binding.Packed:
 		a.count = known.Count
 		err := c.resident(i, known.Buffer)

@@ -3,8 +3,6 @@ package launch
 import (
 	"fmt"
 	"reflect"
-	"slices"
-	"sync"
 
 	"github.com/oclrun/oclrun/internal/binding"
 	"github.com/oclrun/oclrun/internal/cl"
@@ -30,6 +28,7 @@ type call struct {
 	storage [2]cl.Range
 	items   int // work-items in dimension 0
 
+	checked    bool // the arguments have passed
 	hostArrays bool // some argument is in the host's memory
 	mayFail    bool // a result may not fit its Go type, and then none may be stored
 	prepares   bool // the kernel needs more than its arguments set
@@ -70,26 +69,30 @@ func (a *argument) size() int {
 	return a.host.Len() * a.codec.DeviceSize
 }
 
-var calls = sync.Pool{New: func() any { return new(call) }}
-
-func newCall(p *plan) *call {
-	c := calls.Get().(*call)
-	n := len(p.sig.Params)
-	c.plan, c.args, c.values = p, slices.Grow(c.args, n)[:n], slices.Grow(c.values, n)[:n]
-	return c
+func (p *plan) newCall() *call {
+	if c, ok := p.calls.Get().(*call); ok {
+		return c
+	}
+	return &call{plan: p, args: make([]argument, len(p.sig.Params)), values: make([]rt.Arg, len(p.sig.Params))}
 }
 
-// recycle forgets the user's data, and keeps c for another launch.
-func (c *call) recycle() {
+// reset forgets the arguments.
+func (c *call) reset() {
 	clear(c.args)
 	clear(c.values)
 	clear(c.after)
 	clear(c.op.Uses)
-	c.args, c.values, c.after, c.bytes, c.op.Uses = c.args[:0], c.values[:0], c.after[:0], c.bytes[:0], c.op.Uses[:0]
-	c.plan, c.kernel, c.op.Dev, c.given, c.hostArrays, c.prepares, c.mayFail = nil, nil, nil, [3]sizes{}, false, false, false
-	c.inspection = nil
+	c.after, c.bytes, c.op.Uses, c.given, c.inspection = c.after[:0], c.bytes[:0], c.op.Uses[:0], [3]sizes{}, nil
+	c.checked, c.hostArrays, c.prepares, c.mayFail = false, false, false, false
+}
+
+// recycle keeps c for another launch.
+func (c *call) recycle() {
+	if !c.remember() {
+		c.reset()
+	}
 	c.op.Timed, c.op.Async, c.op.Launched, c.op.Times = false, false, false, rt.Times{}
-	calls.Put(c)
+	c.calls.Put(c)
 }
 
 // check binds args to the parameters and works out the geometry. It touches neither data nor device.

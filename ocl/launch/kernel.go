@@ -61,13 +61,20 @@ func (k *Kernel) enter(args []any) (*call, error) {
 
 // prepare is enter for a program that is held already.
 func (k *Kernel) prepare(args []any) (*call, error) {
-	c := newCall(k.plan)
+	c := k.plan.newCall()
+	if c.checked {
+		if c.repeats(args) {
+			return c, nil
+		}
+		c.reset()
+	}
 	c.kernel, c.op.Dev, c.op.Name = k.kernel, k.kernel.Program.Dev, k.plan.sig.Name
 	c.prepares = c.op.Dev.Options.Checked
 	if err := c.check(args, k.owner == nil); err != nil {
 		c.leave()
 		return nil, err
 	}
+	c.checked = true
 	return c, nil
 }
 

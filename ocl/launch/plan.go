@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/layout"
@@ -23,10 +24,11 @@ type plan struct {
 	maxGroup, localMemory int
 
 	forms []atomic.Pointer[[]*form] // per parameter
+	calls sync.Pool                 // of *call
 }
 
 func newPlan(sig *sigparse.Kernel, info *rt.Info, driver rt.Driver, maxGroup, localMemory int) *plan {
-	return &plan{sig, info, driver, maxGroup, localMemory, make([]atomic.Pointer[[]*form], len(sig.Params))}
+	return &plan{sig: sig, info: info, driver: driver, maxGroup: maxGroup, localMemory: localMemory, forms: make([]atomic.Pointer[[]*form], len(sig.Params))}
 }
 
 // A form is how one Go type serves one parameter: as its value, or as the
@@ -50,7 +52,7 @@ func (p *plan) form(i int, t reflect.Type, convert bool) *form {
 		known = *list
 	}
 	for _, f := range known {
-		if f.typ == t && f.convert == convert {
+		if address(f.typ) == address(t) && f.convert == convert { // a type's descriptor is unique
 			return f
 		}
 	}

@@ -18,7 +18,7 @@ func planFor(t *testing.T, body, kind string, version, maxGroup int, args ...any
 	}
 	info := &rt.Info{Type: kind, OpenCL: version, MaxBuffer: 1 << 40, MaxWorkItemSizes: [3]int{maxGroup, maxGroup, 64}}
 	info.AddressBits = 64
-	c := newCall(newPlan(&kernels[0], info, rt.OtherDriver, maxGroup, 0))
+	c := newPlan(&kernels[0], info, rt.OtherDriver, maxGroup, 0).newCall()
 	return c, c.check(args, false)
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/oclrun/oclrun/internal/layout"
 )
 
-// address returns where an interface keeps its value, which must hold no pointer.
+// address returns where an interface keeps its value, or the value itself if that is a pointer.
 // Reflection could give that only by copying the value to the heap.
 func address(v any) unsafe.Pointer {
 	return (*struct{ typ, data unsafe.Pointer })(unsafe.Pointer(&v)).data

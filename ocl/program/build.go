@@ -252,7 +252,8 @@ func (u *unit) plan(o *origin, kernels int) error {
 	case u.library:
 		o.object = true
 	case canLink(u.dev):
-		o.cacheObject = u.dev.Driver == rt.PoCL && kernels > manyKernels && o.cache.Dir != ""
+		o.onlyObject = u.dev.Driver == rt.PoCL && kernels > manyKernels && o.cache.Dir != ""
+		o.cacheObject = o.onlyObject || u.dev.Driver == rt.PoCL && len(u.libs) > 0
 		o.object, o.link = len(u.libs) > 0 || o.cacheObject, len(u.libs) > 0 || o.cacheObject
 		for _, lib := range u.libs {
 			data, err := originOf(lib).binary(lib)

@@ -17,8 +17,11 @@ import (
 // maxShapes bounds how often a program is saved again for new launch shapes.
 const maxShapes = 16
 
+const objectEntry = "object"
+
 // origin is where a built program came from, and its state in the disk cache.
-// An entry there is a line of the launch shapes that it has code for, then the binary.
+// An entry there is a line of the launch shapes that it has code for, or of
+// objectEntry, then the binary.
 type origin struct {
 	recipe
 	key      rt.Key
@@ -29,8 +32,9 @@ type origin struct {
 	library  bool
 	includes bool
 	iface    sigparse.Interface
-	// cacheObject says that the entry holds the object, not the linked program.
-	cacheObject bool
+	// cacheObject says that the build saves the object, which is quick to get.
+	// A launch then replaces it by the linked program, unless onlyObject is set.
+	cacheObject, onlyObject bool
 
 	mu     sync.Mutex
 	data   []byte   // the newest binary, once the driver has given or taken one
@@ -52,9 +56,9 @@ func (o *origin) compile(d *rt.Device) (cl.Program, error) {
 	if err != nil {
 		return 0, err
 	}
-	if o.cacheObject {
+	if o.cacheObject && o.data == nil {
 		if data, err := p.Binary(); err == nil {
-			o.cache.Put(o.key, append([]byte("\n"), data...))
+			o.cache.Put(o.key, append([]byte(objectEntry+"\n"), data...))
 		}
 	}
 	return o.finish(d, p)
@@ -66,15 +70,19 @@ func (o *origin) restore(d *rt.Device) cl.Program {
 	if len(data) == 0 {
 		return 0
 	}
-	p, err := loadBinary(d, data, o.recipe.flags, o.library || o.cacheObject)
-	if err == nil && o.cacheObject {
+	isObject := string(shapes) == objectEntry
+	if isObject && !o.link {
+		return 0
+	}
+	p, err := loadBinary(d, data, o.recipe.flags, o.library || isObject)
+	if err == nil && isObject {
 		p, err = o.finish(d, p)
 	}
 	if err != nil {
 		slog.Debug("ocl: the driver refused a cached binary", "err", err)
 		return 0
 	}
-	if !o.cacheObject {
+	if !isObject {
 		o.data, o.shapes, o.saved = data, strings.FieldsFunc(string(shapes), func(r rune) bool { return r == ';' }), true
 	}
 	return p
@@ -99,7 +107,7 @@ func (o *origin) binary(p *rt.Program) (_ []byte, err error) {
 
 // Save implements rt.Origin. A failure is only a later miss.
 func (o *origin) Save(p *rt.Program, shapes []string) {
-	if o.cache.Dir == "" || o.cacheObject {
+	if o.cache.Dir == "" || o.onlyObject || o.cacheObject && len(shapes) == 0 {
 		return
 	}
 	o.mu.Lock()
