@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -122,7 +123,7 @@ func launch(info ocl.DeviceInfo) error {
 		in[i] = int32(i)
 	}
 	// A binary from the cache would hide a broken compiler, so no two sources are the same.
-	if err := ocl.Run(source, in, out, ocl.On(dev), ocl.Define("PROCESS", os.Getpid())); err != nil {
+	if err := ocl.Run(source, in, out, ocl.On(dev), ocl.Define("NOW", time.Now().UnixNano())); err != nil {
 		return err
 	}
 	for i, v := range in {
