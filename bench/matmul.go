@@ -91,7 +91,7 @@ func (b *bench) matmuls() error {
 	x, y, z := mat.NewDense(n, n, square[float64](n)), mat.NewDense(n, n, square[float64](n)), mat.NewDense(n, n, nil)
 	reset := func() error { z.Zero(); return nil }
 	check := func() error { return checkProduct(z.RawMatrix().Data, n) }
-	t, err := race(min(b.rounds, 5),
+	t, err := race(min(b.rounds, 3),
 		timed("oclrun", reset, func() error { return linalg.Mul(z, x, y) }, nothing, check),
 		timed("gonum", reset, func() error { z.Mul(x, y); return nil }, nothing, check))
 	if err == nil {

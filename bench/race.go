@@ -21,7 +21,8 @@ type entrant struct {
 // timed makes an entrant of a step, with what comes before and after the clock.
 func timed(name string, reset, step, finish, check func() error) entrant {
 	return entrant{name, func(repeats int) (float64, error) {
-		err := reset()
+		// One step off the clock takes the device back from the previous entrant.
+		err := errors.Join(step(), finish(), reset())
 		start := time.Now()
 		for i := 0; i < repeats && err == nil; i++ {
 			err = step()

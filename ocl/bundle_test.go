@@ -112,3 +112,22 @@ func TestPortableBinaries(t *testing.T) {
 		}
 	}
 }
+
+// The samples were written by format 1, and must never be made anew. Whether or
+// not one of their binaries suits the device, they must load.
+func TestSamplesOfFormat1(t *testing.T) {
+	data := ot.Must(os.ReadFile("testdata/v1/program.oclb"))
+	p, err := ocl.Load(bytes.NewReader(data))
+	checkProgram(t, p, err)
+	contents := ot.Must(program.Inspect(bytes.NewReader(data)))
+	for _, b := range contents.Binaries {
+		k := b.Kernels[0]
+		if c := k.Params[2]; !k.Usage.Known || c.String() != "__global float*" || c.Type.Elem.Size != 4 || !c.Use.Overwritten || !k.Params[0].Use.ReadOnly {
+			t.Errorf("%v has %+v", b.Device, k)
+		}
+	}
+	if len(contents.Binaries) != 2 {
+		t.Errorf("the sample has %d binaries", len(contents.Binaries))
+	}
+	checkLinked(t, ot.Must(ocl.LoadLibrary(ot.Must(os.Open("testdata/v1/library.oclb")))))
+}

@@ -112,7 +112,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			defer a.t.Setenv("OCL_CACHE", cache)
 			a.add(keep(ocl.Build(addSource, ocl.Link(keep(ocl.Compile("int one(void) { return 1; }", ocl.On(a.dev)))(a))))(a), 64)
 		}},
-		"staged":           {rt.Options{Path: rt.StagedPath}, func(a *attempt) { a.add(build(a), 1<<20) }},
+		"staged":           {rt.Options{Path: rt.StagedPath}, func(a *attempt) { a.add(build(a), 1<<20); host(a) }},
 		"resident":         {scenario: resident},
 		"checked host":     {rt.Options{Checked: true}, host},
 		"checked resident": {rt.Options{Checked: true}, resident},

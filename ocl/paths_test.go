@@ -14,7 +14,7 @@ import (
 
 func TestSizesAroundEveryThreshold(t *testing.T) {
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
-		thresholds := []int{4096, rt.StageFrom, rt.ChunkSize / 2, rt.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), rt.MaxStagers) * rt.ChunkSize}
+		thresholds := []int{4096, 16 << 10, rt.StageFrom, rt.ChunkSize / 2, rt.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), rt.MaxStagers) * rt.ChunkSize}
 		add := kernel(t, addSource, "add", ocl.On(dev))
 		for _, bytes := range thresholds[:ot.Scale(t, len(thresholds), 1)] {
 			for _, shift := range []int{-1, 0, 1} { // of the length, and of the start too
@@ -114,6 +114,10 @@ func TestFastestPathIsTaken(t *testing.T) {
 	}
 
 	staged := ot.Forced(t, rt.StagedPath)
+	small := cltest.Count(func() { checkMul(t, 1000, func(args ...any) error { return runMul(append(args, ocl.On(staged))...) }) })
+	if n := small[cl.FnEnqueueWriteBuffer]; n != 1 {
+		t.Errorf("two small inputs took %d transfers", n)
+	}
 	writes := func(x []float32) int {
 		copy(x, ramp(n))
 		calls := cltest.Count(func() { ot.Check(t, runMul(x, x, x, ocl.On(staged))) })

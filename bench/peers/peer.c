@@ -132,6 +132,7 @@ static double vecmul(void (*step)(size_t), size_t n, int repeats) {
 		}
 		waited(n);
 	}
+	step(n), CHECK(clFinish(queue)); // off the clock, as for every entrant
 	float *c = step == link_only ? pinned[2] : host[2];
 	memset(c, 0, 4 * n);
 	if (resident) CHECK(clEnqueueWriteBuffer(queue, kept[2], CL_TRUE, 0, 4 * n, c, 0, NULL, NULL));

@@ -25,7 +25,7 @@ var genCommand = &command{
 	details: "Gen writes a Go file with a function for each kernel and a type for each struct, so that a wrong call\n" +
 		"doesn't compile. The file embeds the source and all that it may include. Gen needs no driver.",
 	examples: "//go:generate go run github.com/oclrun/oclrun/cmd/oclrun gen nbody.cl\n" +
-		"oclrun gen -DTILE=16 -Iinclude -bare -o kernels/matmul.go matmul.cl\noclrun gen -check nbody.cl",
+		"oclrun gen -DTILE=16 -Iinclude -bare -o kernels.go matmul.cl\noclrun gen -check nbody.cl",
 	setup: func(set *flag.FlagSet) action {
 		g := &genJob{cfg: sourceFlags(set)}
 		assumeFlag(set, g.cfg)

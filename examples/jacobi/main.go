@@ -72,11 +72,11 @@ func solve(grid []float64, n int) (steps int, err error) {
 	relax, err1 := prog.Kernel("relax")
 	u, err2 := buffers.From(dev, grid)
 	next, err3 := buffers.From(dev, grid)
-	defer u.Close()
-	defer next.Close()
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return 0, err
 	}
+	defer u.Close()
+	defer next.Close()
 
 	const groups, group = 8, 64
 	for largest := slices.Repeat([]float64{1}, groups); slices.Max(largest) > 1e-7/float64(n*n); steps += 100 {

@@ -59,10 +59,10 @@ func simulate(bodies []Body, steps uint) error {
 	kick, err1 := prog.Kernel("kick")
 	drift, err2 := prog.Kernel("drift")
 	state, err3 := buffers.From(dev, bodies)
-	defer state.Close()
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
+	defer state.Close()
 	for range steps { // leapfrog; nothing here waits for the device
 		err := errors.Join(drift.Enqueue(state, dt/2), kick.Enqueue(state, dt, ocl.GlobalSize(len(bodies))), drift.Enqueue(state, dt/2))
 		if err != nil {

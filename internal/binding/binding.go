@@ -12,6 +12,8 @@ import (
 type Inspection struct {
 	// Splits allows Split and Placeholder.
 	Splits bool
+	// Largest is the value that a Placeholder must be able to take.
+	Largest int
 
 	Args []Bound // per parameter
 	// Global and Local are nil unless given. Offset says whether there is one.
@@ -33,8 +35,11 @@ type Bound struct {
 	Twin int
 	// Stores says that results go to it, and Out that its content doesn't count.
 	Stores, Out bool
-	Split       bool
-	Halo        int
+	// Changes says that the kernel may write to it, whatever its declaration says.
+	Changes bool
+	Vouched bool
+	Split   bool
+	Halo    int
 }
 
 // Array is host memory that is known to suit a pointer. It is an argument too.
@@ -55,6 +60,8 @@ type Packed struct {
 type Split struct {
 	Value any
 	Halo  int
+	// Vouched says that the caller answers for the kernel staying within the part.
+	Vouched bool
 }
 
 // Placeholder stands for a number that differs from part to part.

@@ -15,6 +15,7 @@ type Usage struct {
 	Dims    [3]bool
 	Group   bool
 	Grid    bool
+	Extent  [3]bool
 	IDBits  int
 	IDValue [3]bool
 }
@@ -27,6 +28,7 @@ type Use struct {
 	Always      bool
 	Overwritten bool
 	NoID        [3]bool
+	Strides     [3]Stride
 	Texel       string
 }
 
@@ -51,6 +53,9 @@ func (d dims) array() [3]bool { return [3]bool{d&1 != 0, d&2 != 0, d&4 != 0} }
 
 // facts gathers what a walk sees of one pointer parameter of the kernel.
 type facts struct {
+	elem        *ctype
+	touched     bool
+	strides     [3]Stride
 	escaped     bool // a pointer into it went where it can't be followed
 	other       bool // it is used in some way that isn't p[id]
 	read        bool
@@ -89,6 +94,7 @@ func (u *Unit) Kernel(d *Decl, linked Linked) (Usage, []Use) {
 			Always:      f.always,
 			Overwritten: byID && f.overwritten,
 			NoID:        (allDims &^ f.offsets).array(),
+			Strides:     f.strides,
 		}
 		if (byID || f.always) && (usage.IDBits == 0 || int(f.idBits) < usage.IDBits) {
 			usage.IDBits = int(f.idBits)
@@ -110,6 +116,7 @@ func (u *Unit) Function(name string, linked Linked) Usage {
 			return one
 		}
 		all.Dims = (dimsOf(all.Dims) | dimsOf(one.Dims)).array()
+		all.Extent = (dimsOf(all.Extent) | dimsOf(one.Extent)).array()
 		all.IDValue = (dimsOf(all.IDValue) | dimsOf(one.IDValue)).array()
 		all.Group, all.Grid = all.Group || one.Group, all.Grid || one.Grid
 	}
@@ -126,18 +133,22 @@ func (u *Unit) analyze(fn *function, params []facts, linked Linked) Usage {
 			args[i] = value{param: &params[i], elem: typ.elem, exact: true}
 		} else if typ == image {
 			args[i] = value{param: &params[i], elem: unknown}
+		} else if typ.bits > 0 {
+			args[i].factor = Stride{Times: 1, Param: int16(i) + 1}
 		}
 	}
 	why := catch(func() {
 		for w.changed = true; w.changed; {
 			u.epoch++
 			w.changed, w.loaded = false, false
-			clear(params)
+			for i := range params {
+				params[i] = facts{elem: args[i].elem}
+			}
 			w.leak(w.enter(fn, args, fn.at).dims)
 		}
 	})
 	if why != "" {
 		return Usage{Why: why}
 	}
-	return Usage{Known: true, Dims: w.asked.array(), Group: w.group, Grid: w.grid, IDValue: w.leaked.array()}
+	return Usage{Known: true, Dims: w.asked.array(), Group: w.group, Grid: w.grid, Extent: w.extent.array(), IDValue: w.leaked.array()}
 }

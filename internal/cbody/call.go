@@ -95,6 +95,7 @@ func (w *walker) external(name string, args []value, at int) value {
 		w.failAt(at, "a call of "+name+" (with "+usage.Why+")")
 	}
 	w.asked |= dimsOf(usage.Dims)
+	w.extent |= dimsOf(usage.Extent)
 	w.group, w.grid = w.group || usage.Group, w.grid || usage.Grid
 	w.leak(dimsOf(usage.IDValue))
 	return w.unknownCall(args)
@@ -113,24 +114,37 @@ func (w *walker) builtin(name string, args []value, at int) value {
 	switch name {
 	case "get_global_id":
 		d := w.dimension(args)
+		v := value{dims: d}
 		if d == 1 {
-			return value{idBits: 64, dims: d}
+			v.idBits = 64
 		}
-		return value{dims: d}
+		if d != allDims {
+			v.strides[d/2], v.product = unit, true
+		}
+		return v
 	case "get_group_id":
 		w.group = true
 		return value{dims: w.dimension(args)} // it is the global id, divided
-	case "get_local_id", "get_local_size", "get_enqueued_local_size", "get_num_groups":
+	case "get_num_groups":
+		w.group, w.extent = true, w.extent|w.dimension(args)
+		return w.aboutDimension(args)
+	case "get_local_id", "get_local_size", "get_enqueued_local_size":
 		w.group = true
 		return w.aboutDimension(args)
-	case "get_global_size", "get_global_offset":
+	case "get_global_size":
+		d, v := w.dimension(args), w.aboutDimension(args)
+		if w.grid, w.extent = true, w.extent|d; d != allDims {
+			v.factor = Stride{Times: 1, Global: int8(d/2) + 1}
+		}
+		return v
+	case "get_global_offset":
 		w.grid = true
 		return w.aboutDimension(args)
 	case "get_work_dim":
 		w.grid = true
 		return value{}
 	case "get_global_linear_id":
-		w.grid, w.asked = true, allDims
+		w.grid, w.asked, w.extent = true, allDims, allDims
 		return value{dims: allDims}
 	case "get_local_linear_id":
 		w.group, w.asked = true, allDims

@@ -10,6 +10,7 @@ type place struct {
 	whole     bool   // it is all of p[id]
 	temporary bool   // it is no lvalue at all
 	dims      dims   // what its address depends on
+	strides   [3]Stride
 }
 
 func (w *walker) place(n *node) place {
@@ -70,6 +71,7 @@ func (w *walker) index(n *node) place {
 	}
 	// An array or a vector inside an element: the subscript stays within that element.
 	pl.dims |= i.dims
+	w.leak(i.dims) // it picks a part of an element, not an element
 	pl.whole = false
 	if pl.typ = pl.typ.elem; pl.typ == nil {
 		pl.typ = anyVector
@@ -88,6 +90,15 @@ func (w *walker) element(a, i value) place {
 		return place{dims: d}
 	}
 	pl := place{param: a.param, typ: a.elem, dims: d}
+	switch {
+	case a.elem != a.param.elem: // strides count the parameter's own elements
+	case a.exact:
+		pl.strides = i.strides
+	case i.small == zero:
+		pl.strides = a.strides
+	default:
+		pl.strides = add(a, i, false).strides
+	}
 	if a.exact && i.idBits > 0 {
 		pl.idBits, pl.whole = i.idBits, true
 	}
@@ -98,6 +109,7 @@ func (w *walker) element(a, i value) place {
 func (w *walker) touch(pl place) {
 	f := pl.param
 	f.offsets |= pl.dims
+	f.noteStrides(pl.strides)
 	if pl.idBits == 0 {
 		f.other = true
 		return
@@ -144,7 +156,7 @@ func (w *walker) address(pl place) value {
 	}
 	pl.param.other = true
 	pl.param.offsets |= pl.dims
-	return value{param: pl.param, elem: pl.typ, dims: pl.dims}
+	return value{param: pl.param, elem: pl.typ, dims: pl.dims, linear: linear{strides: pl.strides}}
 }
 
 func (w *walker) assign(n *node) value {

@@ -7,7 +7,8 @@ type value struct {
 	exact  bool   // it is that parameter itself, with its own element type
 	idBits uint8  // if not 0, it is get_global_id(0), and has passed through no fewer bits than these
 	small  small
-	dims   dims // the ids that it depends on
+	linear
+	dims dims // the ids that it depends on
 }
 
 // A state is what a walk knows of a variable, or of a loop's exits.
@@ -43,6 +44,7 @@ type walker struct {
 	asked       dims
 	leaked      dims // ids used as values; from then on, anything in memory may depend on them
 	loaded      bool // this pass has used leaked
+	extent      dims
 	group, grid bool
 	changed     bool // something that this pass has used has grown since
 }
@@ -162,7 +164,7 @@ func (w *walker) operand(n *node) value {
 func (w *walker) evalNode(n *node) value {
 	switch n.op {
 	case opConstant:
-		return value{small: n.small}
+		return value{small: n.small, linear: literal(w.toks[n.at].Text)}
 	case opVariable, opIndex, opMember, opDeref:
 		return w.load(w.place(n))
 	case opAddress:
@@ -183,9 +185,14 @@ func (w *walker) evalNode(n *node) value {
 		w.merge()
 		return value{}
 	case opOffset:
-		return w.offset(w.operand(n.a), w.operand(n.b))
+		return w.offset(w.operand(n.a), w.operand(n.b), w.toks[n.at].Text == "-")
 	case opMath:
-		return value{dims: w.number(w.operand(n.a)) | w.number(w.operand(n.b))}
+		a, b := w.operand(n.a), w.operand(n.b)
+		v := value{dims: w.number(a) | w.number(b)}
+		if n.b != nil && w.toks[n.at].Text == "*" {
+			v.linear = multiply(a, b)
+		}
+		return v
 	case opCompare:
 		return value{dims: w.test(w.operand(n.a)) | w.test(w.operand(n.b))}
 	case opLogical:
@@ -218,14 +225,18 @@ func (w *walker) evalNode(n *node) value {
 	return value{}
 }
 
-func (w *walker) offset(a, b value) value {
+func (w *walker) offset(a, b value, minus bool) value {
+	sum := add(a, b, minus)
+	if a.exact && !minus { // the parameter itself adds nothing
+		sum = b.linear
+	}
 	if a.param == nil {
 		a, b = b, a
 	}
 	if a.param == nil || b.param != nil {
-		return value{dims: w.number(a) | w.number(b)}
+		return value{dims: w.number(a) | w.number(b), linear: sum}
 	}
-	a.exact = false
+	a.exact, a.linear = false, linear{strides: sum.strides, added: sum.added}
 	a.dims |= b.dims
 	a.param.other = true
 	a.param.offsets |= a.dims

@@ -63,10 +63,10 @@ func (n Num) String() string {
 
 // holds reports whether every value of m converts to n without an error.
 func (n Num) holds(m Num) bool {
-	switch {
-	case n.Kind == m.Kind:
+	switch n.Kind {
+	case m.Kind:
 		return n.Size >= m.Size
-	case n.Kind == sigparse.Float:
+	case sigparse.Float:
 		return n.Size >= 4 || m.Size == 1
 	}
 	return n.Kind == sigparse.Int && m.Kind == sigparse.Uint && n.Size > m.Size

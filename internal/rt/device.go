@@ -53,6 +53,8 @@ type Device struct {
 	Info    Info
 	Options Options
 	Driver  Driver
+	// Slabs says that small inputs gain from travelling together.
+	Slabs bool
 	// Raw handles. Queue is the first lane's.
 	Platform cl.Platform
 	ID       cl.Device
@@ -201,6 +203,7 @@ func newDevice(f Found, opts Options, context cl.Context, queue cl.Queue, timed 
 	d.Queue = d.lanes[0].queue
 	d.memory.init(d)
 	d.staging.init(d)
+	d.Slabs = d.staging.pinned && !opts.Checked && d.Driver != Oclgrind && d.Can(cl.FnCreateSubBuffer)
 	return d, nil
 }
 

@@ -2,12 +2,13 @@ package rt
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // PoCL keeps a kernel's loaded code in a process-wide list, with an item for
@@ -21,12 +22,13 @@ import (
 // Those that use the same one, which in a steady state is all, pass freely.
 type gate struct {
 	key     gateKey
-	holders int
+	holders int // guarded by gates
 
+	mu      sync.Mutex
 	program Key // the item in use
 	offset  bool
 	width   int
-	stamp   int         // gates.items at the latest launch
+	stamp   int64       // gates.items at the latest launch
 	users   []gateEntry // the lanes that have used the item; the first brought it in
 }
 
@@ -39,12 +41,15 @@ type gateEntry struct {
 	dev   *Device
 	lane  *lane
 	queue cl.Queue
+	last  uint64 // the number of the lane's latest launch through the gate
 }
+
+func (e *gateEntry) idle() bool { return e.last <= e.lane.done.Load() }
 
 var gates = struct {
 	sync.Mutex
 	all   map[gateKey]*gate
-	items int // at least the number that PoCL has made
+	items atomic.Int64 // at least the number that PoCL has made
 }{all: map[gateKey]*gate{}}
 
 // forgetful is how many new items may push an idle one out of PoCL's list of 128.
@@ -57,49 +62,57 @@ func needsGates(f *Found) bool {
 	return err == nil && major < 6 && f.Type == "cpu"
 }
 
-// gate returns k's gate for a local size. gates must be locked.
+// gate returns k's gate for a local size, with the device locked.
 func (k *Kernel) gate(local [3]int) *gate {
 	for _, g := range k.gates {
 		if g.key.local == local {
 			return g
 		}
 	}
-	key := gateKey{k.Program.Origin.Family(), k.Sig.Name, local}
+	g := holdGate(gateKey{k.Program.Origin.Family(), k.Sig.Name, local})
+	k.gates = append(k.gates, g)
+	return g
+}
+
+func holdGate(key gateKey) *gate {
+	gates.Lock()
+	defer gates.Unlock()
 	g := gates.all[key]
 	if g == nil {
 		g = &gate{key: key}
 		gates.all[key] = g
 	}
 	g.holders++
-	k.gates = append(k.gates, g)
 	return g
 }
 
-func (k *Kernel) dropGates() {
+func (g *gate) release() {
 	gates.Lock()
 	defer gates.Unlock()
-	for _, g := range k.gates {
-		if g.holders--; g.holders == 0 {
-			delete(gates.all, g.key)
-		}
+	if g.holders--; g.holders == 0 {
+		delete(gates.all, g.key)
 	}
 }
 
 // leaveGates forgets d's lanes, which are idle.
 func (d *Device) leaveGates() {
 	gates.Lock()
-	defer gates.Unlock()
-	for _, g := range gates.all {
+	all := slices.Collect(maps.Values(gates.all))
+	gates.Unlock()
+	for _, g := range all {
+		g.mu.Lock()
 		g.users = slices.DeleteFunc(g.users, func(e gateEntry) bool { return e.dev == d })
+		g.mu.Unlock()
 	}
 }
 
 // enqueue queues one range, with the device locked.
 func (o *Op) enqueue(k *Kernel, r *cl.Range, last bool) error {
 	if o.Dev.gated {
-		gates.Lock()
-		defer gates.Unlock()
-		if err := o.pass(k, r); err != nil {
+		g := k.gate(r.Local)
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if err := o.pass(g, k, r); err != nil {
 			return err
 		}
 	}
@@ -107,22 +120,23 @@ func (o *Op) enqueue(k *Kernel, r *cl.Range, last bool) error {
 }
 
 // pass orders o's lane after the launches that may not run beside this one.
-func (o *Op) pass(k *Kernel, r *cl.Range) error {
-	g, me := k.gate(r.Local), gateEntry{o.Dev, o.lane, o.lane.queue}
+func (o *Op) pass(g *gate, k *Kernel, r *cl.Range) error {
 	offset, width := r.Offset != [3]int{}, max(r.Global[0], r.Global[1], r.Global[2])
-	same := g.program == k.Program.key && g.offset == offset && width <= g.width && gates.items-g.stamp < forgetful
-	if same && slices.Contains(g.users, me) {
-		g.stamp = gates.items
-		return nil
-	}
+	same := g.program == k.Program.key && g.offset == offset && width <= g.width && gates.items.Load()-g.stamp < forgetful
 	before := g.users
 	if same {
+		for i := range g.users {
+			if e := &g.users[i]; e.lane == o.lane {
+				e.last, g.stamp = o.lane.queued+1, gates.items.Load()
+				return nil
+			}
+		}
 		before = before[:min(1, len(before))]
 	}
 	for _, e := range before {
 		var err error
 		switch {
-		case e == me:
+		case e.lane == o.lane || e.idle():
 		case e.dev == o.Dev:
 			err = o.Dev.join(o.lane, e.lane)
 		default:
@@ -134,28 +148,31 @@ func (o *Op) pass(k *Kernel, r *cl.Range) error {
 	}
 	if !same {
 		g.program, g.offset, g.width, g.users = k.Program.key, offset, width, g.users[:0]
-		gates.items++
+		gates.items.Add(1)
 	}
-	g.users, g.stamp = append(g.users, me), gates.items
+	g.users, g.stamp = append(g.users, gateEntry{o.Dev, o.lane, o.lane.queue, o.lane.queued + 1}), gates.items.Load()
 	return nil
 }
 
 // Binary reads the binary of h, which is p or a twin of it. PoCL makes an item
 // for each kernel then, with the local size that the kernel requires, if any.
 func (p *Program) Binary(h cl.Program) ([]byte, error) {
-	if !p.Dev.gated {
-		return h.Binary()
-	}
-	gates.Lock()
-	gates.items += len(p.Sigs)
-	if !slices.ContainsFunc(p.Sigs, func(k sigparse.Kernel) bool { return k.WorkGroupSize[0] > 0 }) {
-		gates.Unlock()
-		return h.Binary()
-	}
-	defer gates.Unlock()
+	gates.items.Add(int64(len(p.Sigs)))
+	var locked []*gate
 	for _, k := range p.Sigs {
-		if g := gates.all[gateKey{p.Origin.Family(), k.Name, k.WorkGroupSize}]; g != nil {
-			for _, e := range g.users {
+		if !p.Dev.gated || k.WorkGroupSize[0] == 0 {
+			continue
+		}
+		g := holdGate(gateKey{p.Origin.Family(), k.Name, k.WorkGroupSize})
+		defer g.release()
+		if slices.Contains(locked, g) { // a bundle may name a kernel twice
+			continue
+		}
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		locked = append(locked, g)
+		for _, e := range g.users {
+			if !e.idle() {
 				if err := await(e.queue); err != nil {
 					return nil, err
 				}

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
 )
@@ -23,11 +24,12 @@ type lane struct {
 	timed bool
 	queue cl.Queue
 
-	queued, done uint64                   // numbers of the last work queued, and known to have ended
-	behind       [2 * lanesPerKind]uint64 // per other lane, the work that this one already waits for
-	ops          int                      // begun and not ended
-	checkpoint   cl.Event
-	unchecked    int
+	queued     uint64                   // the number of the last work queued,
+	done       atomic.Uint64            // and of the last that is known to have ended; set under the lock
+	behind     [2 * lanesPerKind]uint64 // per other lane, the work that this one already waits for
+	ops        int                      // begun and not ended
+	checkpoint cl.Event
+	unchecked  int
 
 	chores  []func() // what to do, in order, for work that nobody waits for
 	working bool
@@ -47,7 +49,7 @@ func (h *history) note(l *lane) {
 // pending returns the lanes on which h's work may not have ended.
 func (d *Device) pending(h *history) uint16 {
 	for m := h.lanes; m != 0; m &= m - 1 {
-		if i := bits.TrailingZeros16(m); h.last[i] <= d.lanes[i].done {
+		if i := bits.TrailingZeros16(m); h.last[i] <= d.lanes[i].done.Load() {
 			h.lanes &^= 1 << i
 		}
 	}
@@ -97,7 +99,7 @@ func (d *Device) pick(uses []Use, timed bool) *lane {
 	}
 	kind := d.lanes[first : first+lanesPerKind]
 	for i := range kind {
-		if l := &kind[i]; l.ops == 0 && l.done == l.queued {
+		if l := &kind[i]; l.ops == 0 && l.done.Load() == l.queued {
 			return l
 		}
 	}
@@ -159,7 +161,7 @@ func await(queue cl.Queue) error {
 func (d *Device) drain(l *lane) error {
 	d.mu.Lock()
 	queue, upTo := l.queue, l.queued
-	idle := l.done == upTo && l.index != 0 // users may have put their own work on the first
+	idle := l.done.Load() == upTo && l.index != 0 // users may have put their own work on the first
 	d.mu.Unlock()
 	if queue == 0 || idle {
 		return nil
@@ -171,7 +173,7 @@ func (d *Device) drain(l *lane) error {
 	err := wait(queue)
 	if err == nil {
 		d.mu.Lock()
-		l.done = max(l.done, upTo)
+		l.done.Store(max(l.done.Load(), upTo))
 		d.mu.Unlock()
 	}
 	return err

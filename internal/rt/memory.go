@@ -28,8 +28,19 @@ func NewID() uint64 { return lastID.Add(1) }
 type Block struct {
 	Handle cl.Mem
 	ID     uint64
-	size   int
-	idle   uint64 // when it came back
+	Parts  []Arg // of a slab
+	class
+	idle uint64 // when it came back
+}
+
+// class is what makes blocks interchangeable.
+type class struct{ size, parts int }
+
+func (b *Block) release() {
+	for _, part := range b.Parts {
+		cl.Mem(part.Handle).Release()
+	}
+	b.Handle.Release()
 }
 
 // memory accounts for a device's memory, and holds the pool.
@@ -37,7 +48,7 @@ type memory struct {
 	mu                sync.Mutex
 	held, peak        int64
 	pooled, poolLimit int64
-	pool              map[int][]*Block
+	pool              map[class][]*Block
 	clock             uint64
 
 	resident, nextCollection int64
@@ -47,7 +58,7 @@ type memory struct {
 }
 
 func (m *memory) init(d *Device) {
-	m.pool, m.owners = map[int][]*Block{}, map[*Mem]weak.Pointer[MemHandle]{}
+	m.pool, m.owners = map[class][]*Block{}, map[*Mem]weak.Pointer[MemHandle]{}
 	m.stores, m.samplers = map[cl.Mem]*store{}, map[Sampler]Arg{}
 	m.nextCollection = min(collectAfter, d.Info.GlobalMemory/4)
 	if m.poolLimit = d.Options.PoolLimit; m.poolLimit < 0 {
@@ -109,13 +120,20 @@ func (d *Device) blockSize(size int) int {
 }
 
 // Get returns a block of at least size bytes, with any content.
-func (d *Device) Get(size int) (*Block, error) {
-	size = d.blockSize(size)
-	m := &d.memory
+func (d *Device) Get(size int) (*Block, error) { return d.get(class{size: d.blockSize(size)}) }
+
+// SlotSize rounds size up to that of a slab's part.
+func (d *Device) SlotSize(size int) int { return max(1<<bits.Len(uint(size-1)), d.Info.BaseAlign) }
+
+// GetSlab returns a block that is cut into sub-buffers.
+func (d *Device) GetSlab(parts, slot int) (*Block, error) { return d.get(class{parts * slot, parts}) }
+
+func (d *Device) get(c class) (*Block, error) {
+	m, size := &d.memory, c.size
 	m.mu.Lock()
-	if idle := m.pool[size]; len(idle) > 0 {
+	if idle := m.pool[c]; len(idle) > 0 {
 		b := idle[len(idle)-1]
-		m.pool[size] = idle[:len(idle)-1]
+		m.pool[c] = idle[:len(idle)-1]
 		m.pooled -= int64(size)
 		m.mu.Unlock()
 		return b, nil
@@ -125,7 +143,17 @@ func (d *Device) Get(size int) (*Block, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Block{Handle: h, ID: NewID(), size: size}, nil
+	b := &Block{Handle: h, ID: NewID(), class: c}
+	for i := range c.parts {
+		part, err := h.Sub(i*size/c.parts, size/c.parts)
+		if err != nil {
+			b.release()
+			d.deallocate(0, size)
+			return nil, err
+		}
+		b.Parts = append(b.Parts, Arg{Handle: uintptr(part), ID: NewID()})
+	}
+	return b, nil
 }
 
 // Put returns a block to the pool.
@@ -135,7 +163,7 @@ func (d *Device) Put(b *Block) {
 	defer m.mu.Unlock()
 	m.clock++
 	b.idle = m.clock
-	m.pool[b.size] = append(m.pool[b.size], b)
+	m.pool[b.class] = append(m.pool[b.class], b)
 	m.pooled += int64(b.size)
 	m.trim(m.poolLimit)
 }
@@ -147,9 +175,9 @@ const maxSizes = 256
 func (m *memory) trim(limit int64) {
 	for m.pooled > max(limit, 0) || len(m.pool) > maxSizes {
 		var oldest *Block
-		for size, idle := range m.pool {
+		for c, idle := range m.pool {
 			if len(idle) == 0 {
-				delete(m.pool, size)
+				delete(m.pool, c)
 			} else if oldest == nil || idle[0].idle < oldest.idle {
 				oldest = idle[0]
 			}
@@ -157,10 +185,10 @@ func (m *memory) trim(limit int64) {
 		if oldest == nil {
 			return
 		}
-		m.pool[oldest.size] = m.pool[oldest.size][1:]
+		m.pool[oldest.class] = m.pool[oldest.class][1:]
 		m.pooled -= int64(oldest.size)
 		m.held -= int64(oldest.size)
-		oldest.Handle.Release()
+		oldest.release()
 	}
 }
 

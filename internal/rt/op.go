@@ -251,7 +251,7 @@ func (o *Op) end() {
 	if l := o.lane; l != nil {
 		l.ops--
 		if !o.busy && o.waited {
-			l.done = max(l.done, o.upTo)
+			l.done.Store(max(l.done.Load(), o.upTo))
 		}
 	}
 	o.lane, o.kernel = nil, nil

@@ -136,7 +136,9 @@ func (p *Program) Touch() { p.lastUse.Store(p.Dev.programs.clock.Add(1)) }
 func (p *Program) Release() {
 	if p.drop() {
 		for _, k := range p.kernels {
-			k.dropGates()
+			for _, g := range k.gates {
+				g.release()
+			}
 			k.handle.Release()
 		}
 		p.Handle.Release()

@@ -53,8 +53,8 @@ type transfers struct {
 	job         job
 }
 
-// buffer returns host memory that stays untouched until End.
-func (o *Op) buffer(size int) []byte {
+// Scratch returns host memory that stays untouched until End.
+func (o *Op) Scratch(size int) []byte {
 	if size >= StageFrom {
 		return make([]byte, size)
 	}
@@ -96,7 +96,7 @@ func (o *Op) Upload(moves []Move) error {
 		}
 		src := m.Host.Ptr
 		if !m.Verbatim() {
-			packed := o.buffer(m.Size())
+			packed := o.Scratch(m.Size())
 			if err := m.Codec.Pack(packed, &m.Host, 0); err != nil {
 				return m.blame(err)
 			}
@@ -121,7 +121,7 @@ func (o *Op) Upload(moves []Move) error {
 func (o *Op) Read(m *Move, last bool) (err error) {
 	dst := m.Host.Ptr
 	if !m.Verbatim() {
-		m.packed = o.buffer(m.Size())
+		m.packed = o.Scratch(m.Size())
 		dst = unsafe.Pointer(&m.packed[0])
 	}
 	m.fetched = true

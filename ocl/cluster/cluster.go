@@ -35,18 +35,22 @@ func Split(v any) any { return binding.Split{Value: v} }
 // Halo is Split for a read-only input that has n more rows at each end than the
 // other split arguments, and so has each of its parts: a stencil finds the
 // neighbours of element i from index i to i + 2n.
-func Halo(v any, n int) any { return binding.Split{Value: v, Halo: n} }
+//
+// Unlike with Split, the caller answers for the kernel staying within its part.
+// So Halo(v, 0), which may be written to, serves where that can't be proved.
+func Halo(v any, n int) any { return binding.Split{Value: v, Halo: n, Vouched: true} }
 
-// Start stands for an integer: the first row of the part, in the whole.
+// Start stands for an integer: what to add to an id of the dimension that is
+// cut, to get that id in the whole launch. For a slice it is the part's first index.
 func Start() any { return binding.Start }
 
-// Len stands for an integer: the number of rows in the part.
+// Len stands for an integer: the part's global size in the dimension that is cut.
 func Len() any { return binding.Length }
 
 type along int
 
 // Along says which dimension of the global size counts the rows. It is needed
-// only if their sizes don't tell.
+// if their sizes don't tell, and to split flat slices by rows.
 func Along(dimension int) any { return along(dimension) }
 
 // A Group is a set of devices. Calls of Run take turns.

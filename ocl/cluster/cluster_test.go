@@ -130,11 +130,43 @@ func TestWrappersGroupsAndPlaceholders(t *testing.T) {
 	ot.Equal(t, last, slices.Repeat([]int32{1}, n))
 }
 
+func gridSource(body string) string {
+	return "__kernel void k(__global const int *a, __global int *c, int n) { int x = get_global_id(0), y = get_global_id(1); " + body + " }"
+}
+
+func TestRowsAndElements(t *testing.T) {
+	g := group(t, separate(t, 2, 32<<10)...)
+	const width, height = 7, 3001
+	a := ot.Make(width*height, func(i int) int32 { return int32(i) })
+	for body, split := range map[string]func(any) any{
+		"c[y * n + x] = a[y * n + (n - 1 - x)];":                                 cluster.Split,
+		"size_t w = get_global_size(0); c[x + w * y] = a[7 * y + x] + x;":        cluster.Split,
+		"__global const int *row = a + y * n; (&c[y * n])[x] = row[x] + row[0];": cluster.Split,
+		"c[mad24(y, n, x)] = a[mad24(y, n, x)];":                                 func(v any) any { return cluster.Halo(v, 0) },
+	} {
+		got, want, size := make([]int32, len(a)), make([]int32, len(a)), ocl.GlobalSize(width, height)
+		ot.Check(t, g.Run(gridSource(body), split(a), split(got), width, size, cluster.Along(1)))
+		ot.Check(t, ocl.Run(gridSource(body), a, want, width, size))
+		ot.Equal(t, got, want)
+	}
+
+	m := mat.NewDense(height, width, nil)
+	const source = `__kernel void k(__global double *m, int start, int len) { size_t i = get_global_id(0); if (i < len) m[i] = start + i; }`
+	ot.Check(t, g.Run(source, cluster.Split(m), cluster.Start(), cluster.Len()))
+	ot.Equal(t, m.RawMatrix().Data, ot.Make(len(a), func(i int) float64 { return float64(i) }))
+}
+
 func TestRefusals(t *testing.T) {
 	g, split := group(t, separate(t, 2, 32<<10)...), cluster.Split
 	a, c, m := make([]int32, 100), make([]int32, 100), mat.NewDense(3, 3, nil)
 	body := func(text string) string {
 		return "__kernel void k(__global const int *a, __global int *c) { size_t i = get_global_id(0); " + text + " }"
+	}
+	started := func(typ, text string) string {
+		return "__kernel void k(__global int *c, " + typ + " s) { size_t i = get_global_id(0); " + text + " }"
+	}
+	grid := func(text string) []any {
+		return []any{gridSource(text), split(a), split(c), 10, ocl.GlobalSize(10, 10), cluster.Along(1)}
 	}
 	plain := body("c[i] = a[i] + 1;")
 	tooLarge := make([]int, 100_000)
@@ -161,7 +193,17 @@ func TestRefusals(t *testing.T) {
 		"undeclared":                  {body("oops;"), split(a), split(c)},
 		"one kernel":                  {"", split(a)},
 		"cluster.Along":               {productSource, split(m), m, split(mat.NewDense(3, 3, nil)), 3, 3, ocl.GlobalSize(3, 3)},
-		"a is split, but":             {productSource, split(m), m, split(mat.NewDense(3, 3, nil)), 3, 3, ocl.GlobalSize(3, 3), cluster.Along(0)},
+		"number of groups":            {body("c[i] = a[i] / get_num_groups(0);"), split(a), split(c), ocl.LocalSize(4)},
+		"pass ocl.LocalSize":          {body("c[i] = a[i] + get_local_id(0);"), split(a), split(c)},
+		"more than indexing":          {"typedef struct { int v[2]; } s; __kernel void k(__global const s *a, __global int *c) { size_t i = get_global_id(0); c[i] = a[i].v[i % 2]; }", split(make([]struct{ V [2]int32 }, 100)), split(c)},
+		"isn't provably":              {started("int", "c[s + i] = 1;"), split(c), cluster.Start(), ocl.GlobalSize(100)},
+		"is out of range":             {started("char", "c[i] = s;"), split(make([]int32, 1000)), cluster.Start()},
+		"be that of a part":           {started("int", "c[i] = (s + i) / get_global_size(0);"), split(c), cluster.Start()},
+		"moves on by 5 ":              grid("c[y * n + x] = a[y * 5 + x];"),
+		"if it does keep":             grid("c[y * n + x] = a[x * n + y];"),
+		"a is split, but isn't":       grid("c[y * n + x] = a[(y + 1) * n + x];"),
+		"for neighbours":              grid("int at = y * n + x; c[at] = a[at - n];"),
+		"a is split, but its":         {productSource, split(m), m, split(mat.NewDense(3, 3, nil)), 3, 3, ocl.GlobalSize(3, 3), cluster.Along(0)},
 	} {
 		ot.Refused(t, g.Run(call[0].(string), call[1:]...), want)
 		ot.Equal(t, c, make([]int32, 100))

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/oclrun/oclrun/ocl"
 )
 
 // A job is one Run: it deals rows out to workers, and keeps the account of
@@ -144,6 +146,9 @@ func (j *job) fail(w *worker, err error) {
 			if errs = append(errs, w.err); w.err == nil {
 				return
 			}
+		}
+		if _, source := errors.AsType[*ocl.BuildError](err); source && !j.planned {
+			j.end(err)
 		}
 		j.end(fmt.Errorf("no device is left: %w", errors.Join(errs...)))
 	})

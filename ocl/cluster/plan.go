@@ -66,13 +66,31 @@ func newPlan(k *ocl.Kernel, r *request) (*plan, error) {
 	if err := k.Run(append(slices.Clone(r.args), &p.Inspection)...); err != nil {
 		return nil, err
 	}
+	if r.along >= 0 && r.along < len(p.Global) {
+		p.foldSlices(p.Global[r.along])
+	}
 	if err := p.countRows(); err != nil || p.rows == 0 {
 		return p, err
 	}
 	if err := p.cutGrid(r.along); err != nil {
 		return nil, err
 	}
+	if p.has(binding.Start) || p.has(binding.Length) {
+		largest := &binding.Inspection{Splits: true, Largest: p.Global[p.dim]}
+		if err := k.Run(append(slices.Clone(r.args), largest)...); err != nil {
+			return nil, err
+		}
+	}
 	return p, p.checkIndexing()
+}
+
+// foldSlices sees flat slices as matrices of the given number of rows.
+func (p *plan) foldSlices(rows int) {
+	for i := range p.Args {
+		if b := &p.Args[i]; b.Split && !b.Matrix && rows > 0 && b.Count > 0 && b.Count%(rows+2*b.Halo) == 0 {
+			b.Rows = rows + 2*b.Halo
+		}
+	}
 }
 
 func (p *plan) countRows() error {
@@ -118,6 +136,9 @@ func (p *plan) cutGrid(along int) error {
 		return p.errorf("dimension %d of the global size %v is no multiple of the %d rows", p.dim, p.Global, p.rows)
 	}
 	p.per = p.Global[p.dim] / p.rows
+	if u := p.sig.Usage; (u.Group || !u.Known) && p.Local == nil && p.sig.WorkGroupSize[0] == 0 {
+		return p.errorf("the kernel may work with its group; pass ocl.LocalSize(n), or ocl.LocalSize() if any will do")
+	}
 	group := p.sig.WorkGroupSize[p.dim]
 	if p.dim < len(p.Local) {
 		group = p.Local[p.dim]
@@ -136,33 +157,4 @@ func gcd(a, b int) int {
 		a, b = b, a%b
 	}
 	return a
-}
-
-// checkIndexing refuses a kernel whose results would depend on where the cuts are.
-func (p *plan) checkIndexing() error {
-	const remedy = "; every part's ids start at 0, so add an integer parameter to them, and pass cluster.Start() for it"
-	u, knowsStart := p.sig.Usage, p.has(binding.Start)
-	switch {
-	case knowsStart:
-	case !u.Known:
-		return p.errorf("the kernel can't be analysed (%s)"+remedy, u.Why)
-	case u.IDValue[p.dim]:
-		return p.errorf("the kernel uses its id for more than indexing split arguments" + remedy)
-	case u.Grid && !p.has(binding.Length):
-		return p.errorf("the kernel asks for the global size, which is that of a part; pass it as a number, or pass cluster.Len()")
-	}
-	for i, b := range p.Args {
-		name, use := p.sig.Params[i].Name, p.sig.Params[i].Use
-		switch {
-		case b.Codec == nil || use.Unused:
-		case b.Split && use.ByID && (p.dim != 0 || b.Count/b.Rows != p.per):
-			return p.errorf("%s is indexed by id and has %d elements a row, but the global size %v doesn't run along them", name, b.Count/b.Rows, p.Global)
-		case !b.Split && use.ByID && p.dim == 0, !b.Split && !use.NoID[p.dim] && !knowsStart:
-			return p.errorf("the kernel indexes %s, which isn't split, by its id; wrap it in cluster.Split, or else"+remedy[1:], name)
-		case !b.Split || use.ByID || !u.Known:
-		case use.NoID[p.dim], !b.Matrix && b.Halo == 0 && !knowsStart && !p.has(binding.Length):
-			return p.errorf("%s is split, but isn't indexed by id alone, so a work-item may reach outside its part; use cluster.Halo for neighbours, or pass it whole", name)
-		}
-	}
-	return nil
 }

@@ -201,9 +201,9 @@ func (w *worker) arguments(r Range, scratch [][]byte) ([]any, error) {
 	for i, b := range p.Args {
 		switch placeholder, _ := b.Value.(binding.Placeholder); {
 		case placeholder == binding.Start:
-			args[i] = r.Start
+			args[i] = p.per * r.Start
 		case placeholder == binding.Length:
-			args[i] = r.len()
+			args[i] = p.per * r.len()
 		case b.Codec == nil:
 			args[i] = b.Value
 		case b.Twin > 0:

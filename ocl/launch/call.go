@@ -35,14 +35,16 @@ type call struct {
 
 	kernel   *rt.Kernel
 	op       rt.Op
+	slab     *rt.Block
 	up, down []rt.Move
 }
 
 // argument is one parameter's Go value, and what the call has found out about it.
 type argument struct {
 	Arg
-	given any // with its wrappers
-	halo  int
+	given   any // with its wrappers
+	vouched bool
+	halo    int
 	// A buffer or an image is either resident, in mem, or in the host's memory.
 	mem   *rt.Mem
 	host  layout.View
@@ -167,6 +169,9 @@ func (c *call) bind(i int) error {
 	switch {
 	case a.wrap&(split|placeholder) != 0 && (c.inspection == nil || !c.inspection.Splits):
 		return c.wrong(i, "package cluster's arguments are only for Group.Run")
+	case a.wrap&placeholder != 0 && kind != sigparse.Pointer:
+		a.value = c.inspection.Largest
+		return c.bindValue(i, reflect.TypeOf(a.value))
 	case a.wrap&(in|out) == in|out:
 		return c.wrong(i, "without a wrapper, data goes both ways")
 	case local && a.wrap == localMem:

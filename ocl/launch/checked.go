@@ -41,7 +41,7 @@ func (c *call) allocateGuarded(i int) (err error) {
 func (c *call) guardMoves(i int) []rt.Move {
 	a := &c.args[i]
 	zone := func(at, offset int) rt.Move {
-		return rt.Move{Mem: a.block.Handle, Offset: offset, Host: layout.Flat(unsafe.Pointer(&a.guards[at]), a.guard, 1), Codec: layout.Raw(1), Index: i}
+		return rt.Move{Mem: a.block.Handle, Offset: offset, Host: layout.Flat(unsafe.Pointer(&a.guards[at]), a.guard, 1), Codec: bytesCodec, Index: i}
 	}
 	return []rt.Move{zone(0, 0), zone(a.guard, a.guard+a.size())}
 }

@@ -211,6 +211,8 @@ func (c *call) describeRoute(a *argument) string {
 		return "the same buffer as " + c.sig.Params[a.twin-1].Name
 	case a.shared:
 		return "used in place: the device shares the host's memory"
+	case a.inSlab:
+		path = "copied with the other small inputs"
 	case c.op.Dev.Staged(&rt.Move{Host: a.host, Codec: a.codec, Image: a.image}):
 		path = "staged in chunks"
 	}

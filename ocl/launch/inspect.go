@@ -1,8 +1,6 @@
 package launch
 
 import (
-	"slices"
-
 	"github.com/oclrun/oclrun/internal/binding"
 )
 
@@ -14,6 +12,7 @@ func (a *argument) unwrap(v any) {
 			v, a.wrap, a.local = w.value, a.wrap|w.wrap, w.local
 		case binding.Split:
 			v, a.wrap, a.halo = w.Value, a.wrap|split, a.halo+w.Halo
+			a.vouched = a.vouched || w.Vouched
 		case binding.Placeholder:
 			a.value, a.wrap = 0, a.wrap|placeholder
 			return
@@ -36,7 +35,7 @@ func (c *call) inspect() error {
 		}
 		b := binding.Bound{
 			Value: a.given, Mem: a.mem, Array: binding.Array{Host: a.host, Codec: a.codec, Count: a.count}, Rows: a.count,
-			Twin: a.twin, Stores: a.stores, Out: a.wrap&out != 0, Split: a.wrap&split != 0, Halo: a.halo,
+			Twin: a.twin, Stores: a.stores, Out: a.wrap&out != 0, Split: a.wrap&split != 0, Halo: a.halo, Vouched: a.vouched, Changes: a.changes,
 		}
 		if m, ok := a.value.(interface{ Dims() (r, c int) }); ok && isMatrix(a.value) {
 			b.Rows, _ = m.Dims()
@@ -51,7 +50,7 @@ func (c *call) inspect() error {
 		if !s.given {
 			return nil
 		}
-		return slices.Clone(s.n[:s.dims])
+		return append([]int{}, s.n[:s.dims]...)
 	}
 	to.Global, to.Local, to.Offset = list(c.given[globalSize]), list(c.given[localSize]), c.given[globalOffset].given
 	return nil

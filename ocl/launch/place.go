@@ -12,6 +12,7 @@ import (
 // placement is where the kernel finds an array, unless that is a resident one itself.
 type placement struct {
 	copied bool // a resident buffer's content is copied to a block
+	inSlab bool
 	shared bool // the kernel works in the host's memory
 
 	block  *rt.Block
@@ -64,8 +65,23 @@ func (c *call) alignment(i int) int {
 // place gives every array its device memory, and queues what must precede the kernel.
 func (c *call) place() error {
 	for i := range c.args {
+		if a := &c.args[i]; a.isArray() && a.twin == 0 {
+			if a.fill != nil {
+				if err := a.fill(); err != nil {
+					return &rt.ArgFailure{Index: i, Err: err}
+				}
+			}
+			c.route(i)
+		}
+	}
+	if c.op.Dev.Slabs {
+		if err := c.fillSlab(); err != nil {
+			return err
+		}
+	}
+	for i := range c.args {
 		switch a := &c.args[i]; {
-		case !a.isArray():
+		case !a.isArray() || a.inSlab:
 		case a.twin > 0:
 			c.values[i] = c.values[a.twin-1]
 		default:
@@ -99,12 +115,6 @@ func (c *call) place() error {
 
 func (c *call) allocate(i int) (err error) {
 	a, d := &c.args[i], c.op.Dev
-	if a.fill != nil {
-		if err := a.fill(); err != nil {
-			return err
-		}
-	}
-	c.route(i)
 	move := rt.Move{Host: a.host, Codec: a.codec, Image: a.image, OnlyChanges: !a.replaced, Index: i}
 	switch {
 	case a.mem != nil && (a.image != nil || !a.copied && !d.Options.Checked):
@@ -140,7 +150,7 @@ func (c *call) allocate(i int) (err error) {
 	}
 	if a.zero && a.image != nil {
 		zeros := layout.Flat(unsafe.Pointer(&make([]byte, a.size())[0]), a.size(), 1)
-		c.up = append(c.up, rt.Move{Mem: a.own, Image: a.image, Host: zeros, Codec: layout.Raw(1), Index: i})
+		c.up = append(c.up, rt.Move{Mem: a.own, Image: a.image, Host: zeros, Codec: bytesCodec, Index: i})
 	}
 	// Reading a shared buffer into its own memory is the portable way to bring that up to date.
 	if a.download && (!a.shared || !c.inPlace()) {
@@ -164,7 +174,11 @@ func (c *call) unplace() {
 		if a.block != nil {
 			d.Put(a.block)
 		}
-		a.own, a.block = 0, nil
+		a.own, a.block, a.inSlab = 0, nil, false
+	}
+	if c.slab != nil {
+		d.Put(c.slab)
+		c.slab = nil
 	}
 	clear(c.up)
 	clear(c.down)

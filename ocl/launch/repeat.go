@@ -3,6 +3,7 @@ package launch
 import (
 	"reflect"
 
+	"github.com/oclrun/oclrun/internal/binding"
 	"github.com/oclrun/oclrun/internal/rt"
 )
 
@@ -45,7 +46,7 @@ func (c *call) repeats(args []any) bool {
 func (c *call) repeatsArgument(i int, v any) bool {
 	a := &c.args[i]
 	switch w := v.(type) {
-	case nil:
+	case nil, binding.Placeholder:
 		return false
 	case Arg:
 		return w.wrap == localMem && w.value == nil && a.wrap == localMem && w.local == a.local

@@ -31,7 +31,11 @@ func (r *reader) kernel(decl *cbody.Decl, prototype Kernel) Kernel {
 	}
 	k.Usage = Usage(usage)
 	for i, use := range uses {
-		k.Params[i].Use = Use(use)
+		k.Params[i].Use = Use{
+			Unused: use.Unused, ReadOnly: use.ReadOnly, ByID: use.ByID, Always: use.Always, Overwritten: use.Overwritten,
+			NoID: use.NoID, Texel: use.Texel,
+			Strides: [3]Stride{Stride(use.Strides[0]), Stride(use.Strides[1]), Stride(use.Strides[2])},
+		}
 	}
 	return k
 }

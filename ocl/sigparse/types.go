@@ -152,6 +152,8 @@ type Usage struct {
 	// Grid says that it could see a launch being split into a body and a tail: it asks for the global
 	// size, offset or linear id, or the number of dimensions.
 	Grid bool `json:"grid,omitempty"`
+	// Extent are the dimensions whose global size or number of groups it asks for.
+	Extent [3]bool `json:"extent,omitzero"`
 	// IDBits is the fewest value bits of any variable or cast that holds the id in a ByID use: 31 for int,
 	// 32 for uint, 63 for long, 64 for size_t. It is 0 if no parameter is ByID.
 	IDBits int `json:"id_bits,omitempty"`
@@ -176,9 +178,21 @@ type Use struct {
 	// NoID says, by dimension, that no subscript or offset of it depends on a global or group id. What is read
 	// from a parameter is data, whichever element is picked: in t[a[id]], t is NoID. It may still be written.
 	NoID [3]bool `json:"no_id,omitzero"`
+	// Strides holds, by dimension, the S for which every subscript is get_global_id(d)*S plus terms that
+	// depend on no id of that dimension, and that don't visibly lead into another id's S elements.
+	Strides [3]Stride `json:"strides,omitzero"`
 	// Texel is "f", "i" or "ui" for an image that is read or written, and only by the read_image and
 	// write_image functions with that suffix.
 	Texel string `json:"texel,omitempty"`
+}
+
+// A Stride is a number of elements: Times, multiplied by at most one further factor. The zero value is not known.
+type Stride struct {
+	Times int32 `json:"times,omitempty"`
+	// Param, if not 0, makes that factor the value of parameter Param-1.
+	Param int16 `json:"param,omitempty"`
+	// Global, if not 0, makes it get_global_size(Global-1).
+	Global int8 `json:"global,omitempty"`
 }
 
 // An Interface is what code needs in order to call a library whose source it doesn't have.

@@ -136,9 +136,14 @@ func (h *harness) measure(ctx context.Context, opts Options) (Result, error) {
 	return h.result(opts), nil
 }
 
+var errNoContext = errors.New("tune: the context is nil; pass context.Background()")
+
 // Measure warms the kernel up, then launches it until its time is stable. args
 // are those of Kernel.Run.
 func Measure(ctx context.Context, k *ocl.Kernel, opts Options, args ...any) (r Result, err error) {
+	if ctx == nil {
+		return r, errNoContext
+	}
 	err = withHarness(k, args, func(h *harness) (err error) {
 		r, err = h.measure(ctx, opts)
 		return err

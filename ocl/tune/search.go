@@ -46,10 +46,14 @@ type Outcome struct {
 // Search finds the fastest candidate that builds, launches and passes Check.
 //
 // It stores its trials, and a later search of the same problem on a like device
-// reuses them: it tries only new candidates, and checks the winner again.
+// reuses them: it tries only candidates that are new or had failed, and checks the winner again.
 //
-// If ctx ends, or no candidate is right, it returns the trials so far with an error.
+// If ctx ends, or no candidate is right, it returns the trials so far, and any
+// best of them, with an error.
 func Search(ctx context.Context, s Space) (Outcome, error) {
+	if ctx == nil {
+		return Outcome{}, errNoContext
+	}
 	candidates, err := s.candidates()
 	if err != nil {
 		return Outcome{}, fmt.Errorf("tune: %w", err)
@@ -63,7 +67,7 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 		defer dev.Close()
 	}
 	store := openStore(&s, dev.Info().Identity)
-	if s.Fresh || !slices.ContainsFunc(candidates, store.wasRight) { // the reference may have been at fault
+	if s.Fresh {
 		store.Trials = nil
 	}
 	o := s.explore(ctx, candidates, store)
@@ -84,6 +88,9 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 		slog.Debug("ocl: tuned", "problem", s.Name, "best", best.Candidate.String(), "why", fmt.Sprint("the least kernel time of ", len(o.Trials), " trials"), "reused", best.Reused)
 		return o, nil
 	}
+	if best := fastest(o.Trials); best != nil {
+		o.Best = *best
+	}
 	return o, fmt.Errorf("tune: %w", ctx.Err())
 }
 
@@ -97,8 +104,9 @@ func (s *Space) explore(ctx context.Context, candidates []Candidate, store *stor
 	defer fmt.Fprintln(progress)
 	start := time.Now()
 	for _, c := range candidates {
+		// What failed may work now: an included file or the reference may have been mended.
 		t, stored := store.find(c)
-		if !stored {
+		if !stored || t.Failed != "" {
 			if s.Budget > 0 && time.Since(start) > s.Budget && o.Trials != nil || ctx.Err() != nil {
 				continue
 			}

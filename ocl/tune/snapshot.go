@@ -30,7 +30,7 @@ func takeSnapshot(k *ocl.Kernel, args []any) (snapshot, error) {
 		if b.Mem != nil {
 			size = b.Mem.Size
 		}
-		if b.Stores && size > 0 {
+		if (b.Stores || b.Mem != nil && b.Changes) && size > 0 {
 			s := saved{b, make([]byte, size)}
 			if err := s.copy(false); err != nil {
 				return nil, err

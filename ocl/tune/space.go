@@ -137,7 +137,8 @@ func Agree[T ~float32 | ~float64](got, want []T, tolerance float64) error {
 	}
 	for i, w := range want {
 		finite, allowed := w-w == 0, T(tolerance)*max(1, w, -w)
-		if g := got[i]; cmp.Compare(g, w) != 0 && (!finite || !(max(g-w, w-g) <= allowed)) {
+		g := got[i]
+		if near := finite && max(g-w, w-g) <= allowed; !near && cmp.Compare(g, w) != 0 {
 			return fmt.Errorf("element %d is %v, not %v", i, g, w)
 		}
 	}

@@ -59,11 +59,6 @@ func (st *store) find(c Candidate) (Trial, bool) {
 	return t, ok && (t.Failed != "" || t.Result.Runs > 0)
 }
 
-func (st *store) wasRight(c Candidate) bool {
-	t, ok := st.find(c)
-	return ok && t.Failed == ""
-}
-
 // record saves after every trial, so that an interrupted search resumes.
 func (st *store) record(t Trial) {
 	if st.Trials == nil {

@@ -113,8 +113,16 @@ func TestSearch(t *testing.T) {
 
 	before := ot.Device(t).Stats().Launches
 	second := ot.Must(Search(t.Context(), s))
-	if launches := ot.Device(t).Stats().Launches - before; launches != 1 || !second.Best.Reused || second.Best.Result != first.Best.Result {
+	if launches := ot.Device(t).Stats().Launches - before; launches != 1+2 || !second.Best.Reused || second.Best.Result != first.Best.Result {
 		t.Errorf("%d launches gave %+v", launches, second.Best)
+	}
+
+	strict := s.Check
+	s.Check = func() error { return nil }
+	ot.Equal(t, stages(ot.Must(Search(t.Context(), s))), []int{4, 2, 2, 0})
+	s.Check = strict
+	if best := ot.Must(Search(t.Context(), s)).Best; best.Candidate.Defines["FACTOR"] != 2 {
+		t.Errorf("%+v won", best)
 	}
 
 	s.Check = func() error { return errors.New("a new reference") }
