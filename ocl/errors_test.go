@@ -24,6 +24,7 @@ func TestWrongCalls(t *testing.T) {
 		vectors  = `__kernel void vectors(__global float4 *p, __global float3 *q, __constant double *m) { p[0] = q[0].x + (float)m[0]; }`
 		doubles  = `__kernel void doubles(__global double *m) { m[get_global_id(0)] = 1; }`
 		stencil  = `__kernel void stencil(__global float *a, __global float *b) { size_t i = get_global_id(0); b[i] = a[i] - a[0]; }`
+		gather   = `__kernel void gather(__global float *a, __global float *b) { size_t i = get_global_id(0); b[i] = a[2*i]; }`
 		opaque   = `__kernel void asks(__global float *a) { a[get_global_id(0)] = __builtin_constant_p(a); }`
 	)
 	dev, small := ot.Device(t), ot.Device(t, device.MemoryLimit(1<<20))
@@ -79,6 +80,7 @@ func TestWrongCalls(t *testing.T) {
 		{mulSource, []any{ocl.In(c), a, c}, 2, []string{"overlaps"}},
 		{stencil, []any{a[:4], c}, 0, []string{"4 elements", "up to 7"}},
 		{mulSource, []any{a, struct{ *buffers.Buffer[float32] }{}, c}, 1, []string{"buffer is nil"}},
+		{gather, []any{a, c}, 0, []string{"8 elements", "2 times the id", "ocl.GlobalSize"}},
 		{distinct, []any{c, c}, 1, []string{"restrict"}},
 		{vectors, []any{c[:6], p3, m}, 0, []string{"not a multiple of 4"}},
 		{vectors, []any{p3, p3, m}, 0, []string{"pass [][4]float32"}},

@@ -145,6 +145,12 @@ func TestKernelThatSeesItsGridIsNotSplit(t *testing.T) {
 	}
 }
 
+func TestOnlyArraysIndexedByIDGiveTheSize(t *testing.T) {
+	evens := make([]float32, 3)
+	ot.Check(t, ocl.Run(`__kernel void k(__global float *a, __global float *b) { size_t i = get_global_id(0); b[i] = a[2*i]; }`, ramp(5), evens))
+	ot.Equal(t, evens, []float32{1, 3, 5})
+}
+
 func TestKernelWithoutIDRunsOnce(t *testing.T) {
 	var count int32
 	ot.Check(t, ocl.Run(`__kernel void k(__global int *n) { atomic_inc(n); }`, &count))

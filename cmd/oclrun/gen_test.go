@@ -49,7 +49,7 @@ func TestDarktable(t *testing.T) {
 	f.exec("go", 0, "vet .")
 }
 
-const awkward = "\ufeff#include \"../shared/types.h\"\r\n" + `
+const awkward = "\ufeff#include \"../common/types.h\"\r\n" + `
 #ifdef __IMAGE_SUPPORT__
 #include <with.h>
 #else
@@ -98,7 +98,7 @@ func main() {
 func TestGenAwkwardSource(t *testing.T) {
 	files := map[string]string{
 		"cl/odd.cl": awkward, "main.go": user, "inc/with.h": "#define BRANCH 100", "inc/without.h": "#define BRANCH 200",
-		"shared/types.h": "#pragma once\n#include \"types.h\"\n" +
+		"common/types.h": "#pragma once\n#include \"types.h\"\n" +
 			"typedef struct { char a; float3 v; int A; union { int i; float f; }; struct { short _; } in[2]; } record;\n" +
 			"typedef struct __attribute__((packed)) { char c; int n; } tight;",
 	}
@@ -111,7 +111,7 @@ func TestGenAwkwardSource(t *testing.T) {
 	if text != elsewhere.read("odd_ocl.go") || text != string(ocltest.Must(format.Source([]byte(text)))) {
 		t.Error("the output depends on its folder, or isn't formatted")
 	}
-	for _, dir := range []string{"cl", "inc", "shared"} {
+	for _, dir := range []string{"cl", "inc", "common"} {
 		ocltest.Check(t, os.RemoveAll(filepath.Join(f.dir, dir)))
 	}
 	f.exec("go", 0, "vet .")

@@ -116,7 +116,8 @@ func (o *Op) Enqueue(k *Kernel, args []Arg, ranges []cl.Range) error {
 	err := o.launch(k, args, ranges, false)
 	if l := o.lane; err == nil {
 		err = o.Flush()
-		if l.unchecked++; l.unchecked >= backlog && err == nil {
+		// NVIDIA bounds its queue by itself.
+		if l.unchecked++; l.unchecked >= backlog && err == nil && o.Dev.Driver != NVIDIA {
 			overdue, l.unchecked = l.checkpoint, 0
 			l.checkpoint, err = l.queue.Marker()
 		}

@@ -96,8 +96,11 @@ func (o *Op) Unhold() {
 
 func (o *Op) unhold() {
 	if o.busy {
-		// upTo stays: others may have queued work behind the command that o will wait for.
-		o.record()
+		// What others have queued since may lie behind the command that o will wait for.
+		alone := o.lane.queued == o.upTo
+		if o.record(); alone {
+			o.upTo = o.lane.queued
+		}
 	}
 	o.held = false
 	for _, u := range o.Uses {

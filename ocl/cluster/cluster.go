@@ -109,6 +109,9 @@ func New(devices ...*ocl.Device) (*Group, error) {
 
 // Devices describes the group's devices.
 func (g *Group) Devices() []ocl.DeviceInfo {
+	if g == nil {
+		return nil
+	}
 	var infos []ocl.DeviceInfo
 	for _, m := range g.members {
 		infos = append(infos, m.dev.Info())
@@ -118,6 +121,9 @@ func (g *Group) Devices() []ocl.DeviceInfo {
 
 // Shares returns how many rows each device did in the latest Run.
 func (g *Group) Shares() []int {
+	if g == nil {
+		return nil
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return slices.Clone(g.shares)
@@ -126,6 +132,9 @@ func (g *Group) Shares() []int {
 // SetTimeout sets how long a device may take to build, to receive the shared
 // inputs or to do one part, before a Run goes on without it. Zero is no limit.
 func (g *Group) SetTimeout(limit time.Duration) {
+	if g == nil {
+		return
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.timeout = limit

@@ -101,7 +101,15 @@ func (c *call) inferGlobal() (int, error) {
 		}
 		return 0, cannot("no array is indexed by get_global_id(0) alone"+strings.Join(arrays, ""), "n")
 	}
-	return c.args[first].count, nil
+	n := c.args[first].count
+	for i := range c.args {
+		a, s := &c.args[i], c.sig.Params[i].Use.Strides[0]
+		if a.isArray() && s.Times > 1 && s.Param == 0 && s.Global == 0 && n > 0 && a.count <= (n-1)*int(s.Times) {
+			return 0, c.wrong(i, "it has %d elements and is indexed by %d times the id, but %s makes that run to %d; pass a longer one, or ocl.GlobalSize(n)",
+				a.count, s.Times, c.sig.Params[first].Name, n-1)
+		}
+	}
+	return n, nil
 }
 
 // checkReach refuses a launch that certainly leaves an array, or local memory.

@@ -277,3 +277,35 @@ kernel void b(global float *p) { f(p, 3); }`, Config{})
 		}
 	}
 }
+
+func TestStrides(t *testing.T) {
+	n, width := Stride{Times: 1, Param: 2}, Stride{Times: 1, Global: 1}
+	for body, want := range map[string][2]Stride{
+		"p[x] = 0;":                               {{Times: 1}},
+		"p[2 * x] = p[2 * x + 1];":                {{Times: 2}},
+		"p[2 * x] = p[2 * x + 2];":                {},
+		"p[2 * x] = p[3 * x];":                    {},
+		"p[x + 1] = 0;":                           {},
+		"p[y * n + x] = 0;":                       {1: n},
+		"(p + n * y)[x] = 0;":                     {1: n},
+		"p[x + y * get_global_size(0)] = 0;":      {1: width},
+		"p[(y + 1) * n + x] = 0;":                 {},
+		"p[y * n - x] = 0;":                       {},
+		"p[x - y * n] = 0;":                       {},
+		"p[y * n + y] = 0;":                       {},
+		"p[y * y] = 0;":                           {},
+		"n++; p[y * n] = 0;":                      {},
+		"((__global char *)p)[y * n] = 0;":        {},
+		"p[y * n] = p[0];":                        {},
+		"int at = y * n; at += x; p[at] = 0;":     {},
+		"for (int j = 0; j < n; j++) p[x*n+j]++;": {n},
+	} {
+		kernels, err := Parse("kernel void k(global int *p, int n) { int x = get_global_id(0), y = get_global_id(1); "+body+" }", Config{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := kernels[0].Params[0].Use.Strides; [2]Stride(got[:2]) != want {
+			t.Errorf("%s: got %v, want %v", body, got, want)
+		}
+	}
+}
