@@ -17,6 +17,7 @@ import (
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/ocl/device"
 )
 
 func write(t testing.TB, path, text string) string {
@@ -37,13 +38,13 @@ func value(t testing.TB, p *ocl.Program, err error) (v float64) {
 
 func TestBuiltOnceForManyGoroutines(t *testing.T) {
 	t.Setenv("OCL_CACHE", "off")
-	dev := ot.Device(t)
+	dev := ot.Device(t, device.PoolLimit(45678))
 	before := dev.Stats().Compiles
 	var wg sync.WaitGroup
 	for i := range 32 {
 		wg.Go(func() {
 			var v float64
-			if err := ocl.Run(valueSource, &v, ocl.Define("VALUE", 700+i%2)); err != nil || v != float64(700+i%2) {
+			if err := ocl.Run(valueSource, &v, ocl.Define("VALUE", 700+i%2), ocl.On(dev)); err != nil || v != float64(700+i%2) {
 				t.Errorf("got %v, %v", v, err)
 			}
 		})

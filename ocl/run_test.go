@@ -242,6 +242,14 @@ func TestNoOpenCL(t *testing.T) {
 	ot.Refused(t, err, os.Getenv("WANT"), "install")
 }
 
+// Debian's loader ignores OCL_ICD_FILENAMES, so to it this driver is as unknown
+// as NVIDIA's is in a container.
+func TestUnregisteredDriver(t *testing.T) {
+	if ot.Isolate(t, ot.PoCL(t, "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=libpocl.so.2")...) {
+		checkMul(t, 1009, runMul)
+	}
+}
+
 func TestPoCLRecompilesRarely(t *testing.T) {
 	if !ot.Isolate(t, ot.PoCL(t, "POCL_CACHE_DIR="+t.TempDir(), "OCL_CACHE="+t.TempDir())...) {
 		return

@@ -8,7 +8,7 @@ step "tests on the default device"
 go test -timeout 40m ./...
 
 step "race detector"
-CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail' ./ocl ./ocl/device ./ocl/cluster
+CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail' ./ocl ./ocl/cluster ./ocl/linalg
 
 step "tests under Oclgrind"
 go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" ./ocl ./ocl/device ./ocl/linalg ./examples/blur

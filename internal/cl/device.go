@@ -113,7 +113,13 @@ func NewContext(p Platform, d Device) (Context, error) {
 	f := newFrame()
 	defer f.free()
 	f.out = uintptr(d)
-	return create[Context](f, FnCreateContext, f.triple(0, [3]int{contextPlatform, int(p)}), 1, f.outPtr(), 0, 0, f.statusPtr())
+	c, err := create[Context](f, FnCreateContext, f.triple(0, [3]int{contextPlatform, int(p)}), 1, f.outPtr(), 0, 0, f.statusPtr())
+	if errors.Is(err, InvalidPlatform) {
+		// Debian's loader refuses a platform that isn't registered with it, but follows the device.
+		f.status = 0
+		return create[Context](f, FnCreateContext, 0, 1, f.outPtr(), 0, 0, f.statusPtr())
+	}
+	return c, err
 }
 
 // Retain adds a reference.

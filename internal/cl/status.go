@@ -16,6 +16,7 @@ const (
 	OutOfHostMemory     Status = -6
 	BuildProgramFailure Status = -11
 	InvalidValue        Status = -30
+	InvalidPlatform     Status = -32
 	InvalidKernelName   Status = -46
 	PlatformNotFound    Status = -1001
 )

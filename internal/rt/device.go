@@ -203,7 +203,7 @@ func newDevice(f Found, opts Options, context cl.Context, queue cl.Queue, timed 
 	d.Queue = d.lanes[0].queue
 	d.memory.init(d)
 	d.staging.init(d)
-	d.Slabs = d.staging.pinned && !opts.Checked && d.Driver != Oclgrind && d.Can(cl.FnCreateSubBuffer)
+	d.Slabs = d.staging.pinned && !opts.Checked && opts.MemoryLimit == 0 && d.Driver != Oclgrind && d.Can(cl.FnCreateSubBuffer)
 	return d, nil
 }
 
