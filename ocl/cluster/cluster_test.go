@@ -236,16 +236,16 @@ func TestFailureOfEveryDeviceNamesWhatIsDone(t *testing.T) {
 }
 
 func TestFailureToAnswer(t *testing.T) {
-	devices, c := separate(t, 2, 32<<10), ones(100_000)
+	devices, c := separate(t, 3, 32<<10), ones(100_000)
 	for _, dev := range devices { // build ahead
 		ot.Check(t, ocl.Run(addSource, ones(64), ones(64), ones(3), ocl.On(dev)))
 	}
 	silent, wake := make(chan struct{}), make(chan struct{})
 	reached := sync.OnceFunc(func() { close(silent) })
-	context := devices[0].Handles().Context
+	healthy := devices[1].Handles().Context
 	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
 		if fn == cl.FnCreateBuffer && args[2] > 256 { // for a part
-			if args[0] == context {
+			if args[0] != healthy {
 				reached()
 				<-wake
 			}
@@ -253,7 +253,7 @@ func TestFailureToAnswer(t *testing.T) {
 		}
 		return cl.Call(fn, args)
 	})
-	both, alone := group(t, devices...), group(t, devices[0])
+	both, alone := group(t, devices[:2]...), group(t, devices[2])
 	ot.Check(t, both.Run(addSource, cluster.Split(ones(len(c))), cluster.Split(c), ones(3)))
 	ot.Equal(t, both.Shares(), []int{0, len(c)})
 

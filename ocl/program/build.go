@@ -227,7 +227,11 @@ func (u *unit) build(key rt.Key) (*rt.Program, error) {
 	if h == 0 {
 		from = "source"
 		if h, err = o.compile(u.dev); err != nil {
-			return nil, withMissing(err, sigs, u.libs)
+			return nil, withMissing(err, u.missing(sigs))
+		}
+		if missing := u.missing(sigs); u.dev.Driver == rt.Oclgrind && missing != "" { // its linker doesn't notice
+			h.Release()
+			return nil, &BuildError{Log: missing, device: u.dev.Info.Name}
 		}
 		u.dev.Compiles.Add(1)
 	}
@@ -266,14 +270,19 @@ func (u *unit) plan(o *origin, kernels int) error {
 	return nil
 }
 
-// withMissing names a function that is called but defined nowhere, which not every linker does.
-func withMissing(err error, sigs []sigparse.Kernel, libs []*rt.Program) error {
-	if e, ok := errors.AsType[*BuildError](err); ok && len(libs) > 0 {
-		for _, k := range sigs {
-			if strings.Contains(k.Usage.Why, "defined") && !strings.Contains(e.Log, k.Usage.Why) {
-				e.Log = strings.TrimSpace(e.Log) + "\n" + k.Usage.Why
-			}
+// missing names a function that a linked program calls but nothing defines, which not every linker does.
+func (u *unit) missing(sigs []sigparse.Kernel) string {
+	for _, k := range sigs {
+		if len(u.libs) > 0 && strings.Contains(k.Usage.Why, "declared but not defined") {
+			return k.Usage.Why
 		}
+	}
+	return ""
+}
+
+func withMissing(err error, missing string) error {
+	if e, ok := errors.AsType[*BuildError](err); ok {
+		e.Log = strings.TrimSpace(strings.TrimSpace(e.Log) + "\n" + missing)
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package sigparse
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -88,6 +89,9 @@ func TestRandomSignatures(t *testing.T) {
 	source := signatureTypes
 	for range 300 {
 		params := make([]string, g.IntN(8))
+		if len(params) == 0 && strings.Contains(oracle.Name, "NVIDIA") {
+			continue // its assembler rejects the argument info of such a kernel
+		}
 		for i := range params {
 			params[i] = g.parameter(g.name("p"))
 		}
@@ -118,13 +122,22 @@ func (g *generator) length() string {
 		"vec_step(float3)", "THREE", "sizeof table / sizeof(table[0])", "__alignof__(long) - 'b' + 'a'")
 }
 
+var leadingAttribute = regexp.MustCompile(`^ __attribute__\(\(.*?\)\) `)
+
+func TestLayoutOnWhichCompilersDisagree(t *testing.T) {
+	_, err := Parse("typedef struct { char c;\n__attribute__((packed)) struct { int i; }; } s; kernel void k(global s *p) {}", Config{})
+	if err == nil || !strings.Contains(err.Error(), "<source>:2:") || !strings.Contains(err.Error(), "anonymous member") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func (g *generator) record(depth int, tag string) string {
 	text := g.attribute() + g.pick("struct", "struct", "struct", "union") + g.attribute() + " " + tag + " {\n"
 	for range 1 + g.IntN(4) {
 		var typ string
 		switch n := g.IntN(12); {
 		case n == 0 && depth < 2:
-			text += strings.TrimSpace(g.record(depth+1, "")) + ";\n"
+			text += leadingAttribute.ReplaceAllString(g.record(depth+1, ""), "") + ";\n"
 			continue
 		case n == 1 && depth < 2:
 			typ = g.record(depth+1, g.maybe(2, g.name("tag")))

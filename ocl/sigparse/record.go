@@ -67,6 +67,9 @@ func (r *reader) defineStruct(rec *record, kind Kind, b *body, at int) {
 		specs := r.specifiers(m.Specs, m.Body)
 		for k := range m.Declarators {
 			if d := r.declare(specs, &m.Declarators[k]); d.name != "" || d.anonymous && d.typ.kind != Int {
+				if d.name == "" && (d.packed || d.align > 0) { // NVIDIA's ignores it, PoCL's doesn't
+					r.fail(d.at, "compilers disagree on an attribute before an anonymous member; put it after struct or union")
+				}
 				members = append(members, d)
 			}
 		}
