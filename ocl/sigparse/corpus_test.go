@@ -62,9 +62,6 @@ func agree(t *testing.T, kernels []Kernel, want map[string][]cltest.ArgInfo) (pa
 			}
 			// PoCL's headers rename every built-in function, and so a parameter called length or mix.
 			args[i].Name = strings.TrimPrefix(args[i].Name, "_cl_")
-			if rest, ok := strings.CutPrefix(args[i].TypeName, "signed char"); ok { // NVIDIA's spelling
-				args[i].TypeName = "char" + rest
-			}
 			if got != args[i] {
 				t.Errorf("%s (%s):\n got %+v\nwant %+v", k.Name, p.Pos, got, args[i])
 			}
