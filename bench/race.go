@@ -42,7 +42,7 @@ type times map[string][]float64
 
 // race lets the entrants take turns, so that they all meet the same noise.
 func race(rounds int, entrants ...entrant) (times, error) {
-	const batch = 0.05 // seconds
+	const batch = 0.05   // seconds
 	debug.FreeOSMemory() // or Go would return the previous race's memory during this one
 	t, repeats := times{}, map[string]int{}
 	for round := -2; round < rounds; round++ { // one to warm up, one to size the batch
