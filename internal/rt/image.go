@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/layout"
 )
 
 // Image describes an image on a device.
@@ -19,6 +21,12 @@ type Image struct {
 
 // Bytes returns the size of the packed pixels.
 func (i *Image) Bytes() int { return i.Size[0] * i.Size[1] * i.Size[2] * i.Pixel }
+
+// Zeros returns the upload that clears mem, an image like i.
+func (i *Image) Zeros(mem cl.Mem) Move {
+	zeros := make([]byte, i.Bytes())
+	return Move{Mem: mem, Image: i, Host: layout.Flat(unsafe.Pointer(&zeros[0]), len(zeros), 1), Codec: layout.Raw(1)}
+}
 
 // CheckImage returns an error if the device can't hold such an image.
 func (d *Device) CheckImage(i *Image) error {

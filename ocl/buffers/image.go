@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl/device"
@@ -41,8 +39,7 @@ func NewImage(dev *device.Device, format Format, size ...int) (*Image, error) {
 		return nil, fmt.Errorf("ocl: new image: %v is unknown", format)
 	}
 	return newImage(dev, f, size, func(o *rt.Op, m *rt.Mem) error {
-		zeros := layout.Flat(unsafe.Pointer(&make([]byte, m.Size)[0]), m.Size, 1)
-		return o.Upload([]rt.Move{{Mem: m.Handle, Image: m.Image, Host: zeros, Codec: layout.Raw(1)}})
+		return o.Upload([]rt.Move{m.Image.Zeros(m.Handle)})
 	})
 }
 

@@ -48,13 +48,21 @@ func (k *Kernel) Signature() sigparse.Kernel {
 	return cloneSignature(*k.plan.sig)
 }
 
-// enter holds the program and returns the checked call. leave undoes both.
-func (k *Kernel) enter(args []any) (*call, error) {
+// hold keeps k's program and device open, until the call's leave.
+func (k *Kernel) hold() error {
 	if k == nil || k.plan == nil {
-		return nil, errors.New("ocl: the kernel is nil; pass one from Program.Kernel")
+		return errors.New("ocl: the kernel is nil; pass one from Program.Kernel")
 	}
 	if _, err := k.owner.Acquire(); err != nil {
-		return nil, k.plan.errorf("%w", err)
+		return k.plan.errorf("%w", err)
+	}
+	return nil
+}
+
+// enter holds the program and returns the checked call. leave undoes both.
+func (k *Kernel) enter(args []any) (*call, error) {
+	if err := k.hold(); err != nil {
+		return nil, err
 	}
 	return k.prepare(args)
 }
@@ -86,7 +94,14 @@ func (c *call) leave() {
 
 // Run launches the kernel and waits for its results.
 func (k *Kernel) Run(args ...any) error {
-	c, err := k.enter(args)
+	if err := k.hold(); err != nil {
+		return err
+	}
+	return k.runHeld(args)
+}
+
+func (k *Kernel) runHeld(args []any) error {
+	c, err := k.prepare(args)
 	if err != nil {
 		return err
 	}
@@ -97,8 +112,8 @@ func (k *Kernel) Run(args ...any) error {
 
 // Enqueue launches the kernel and returns at once. It takes no host arrays.
 // Later work on the same buffers follows it, and Device.Finish waits for it.
-// It does wait in checked mode, while thousands of launches are queued, and
-// while a staged transfer or a launch held back by After has one of its buffers.
+// It does wait in checked mode, and in the few cases that docs/buffers.md lists
+// under Order.
 func (k *Kernel) Enqueue(args ...any) error {
 	c, err := k.enter(args)
 	if err != nil {

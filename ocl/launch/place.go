@@ -1,8 +1,6 @@
 package launch
 
 import (
-	"unsafe"
-
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -149,8 +147,9 @@ func (c *call) allocate(i int) (err error) {
 		c.up = append(c.up, move)
 	}
 	if a.zero && a.image != nil {
-		zeros := layout.Flat(unsafe.Pointer(&make([]byte, a.size())[0]), a.size(), 1)
-		c.up = append(c.up, rt.Move{Mem: a.own, Image: a.image, Host: zeros, Codec: bytesCodec, Index: i})
+		zeros := a.image.Zeros(a.own)
+		zeros.Index = i
+		c.up = append(c.up, zeros)
 	}
 	// Reading a shared buffer into its own memory is the portable way to bring that up to date.
 	if a.download && (!a.shared || !c.inPlace()) {

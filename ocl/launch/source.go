@@ -39,16 +39,6 @@ func Run(source string, args ...any) error {
 	return buildAndRun(key, keep, args)
 }
 
-func (k *Kernel) runHeld(args []any) error {
-	c, err := k.prepare(args)
-	if err != nil {
-		return err
-	}
-	err = c.run()
-	c.leave()
-	return err
-}
-
 // keyOf returns a call's key. keep is false if the key doesn't tell all.
 func keyOf(source string, args []any) (key sourceKey, keep bool) {
 	key.source, keep = source, true
