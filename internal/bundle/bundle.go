@@ -11,8 +11,8 @@ import (
 	"io"
 	"reflect"
 
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 const (
@@ -40,11 +40,11 @@ type Bundle struct {
 // Target is what one kind of device needs. Signatures are per target, since a
 // compiler's own macros may change them.
 type Target struct {
-	Device    rt.Identity        `json:"device"`
-	Kernels   []sigparse.Kernel  `json:"kernels,omitempty"`
-	Interface sigparse.Interface `json:"interface,omitzero"`
-	Size      int                `json:"size"`
-	Binary    []byte             `json:"-"`
+	Device    rt.Identity   `json:"device"`
+	Kernels   []sig.Kernel  `json:"kernels,omitempty"`
+	Interface sig.Interface `json:"interface,omitzero"`
+	Size      int           `json:"size"`
+	Binary    []byte        `json:"-"`
 }
 
 func isNil[T any](stream T) bool {
@@ -152,21 +152,21 @@ func decode(manifest, binaries []byte) (*Bundle, error) {
 }
 
 // sound reports whether t's parts lie within it, which repacking relies on.
-func sound(t *sigparse.Type) bool {
+func sound(t *sig.Type) bool {
 	const maxType = 1 << 31
 	if t == nil || t.Size < 0 || t.Size > maxType {
 		return false
 	}
 	switch t.Kind {
-	case sigparse.Int, sigparse.Uint, sigparse.SizeT:
+	case sig.Int, sig.Uint, sig.SizeT:
 		return t.Size == 1 || t.Size == 2 || t.Size == 4 || t.Size == 8
-	case sigparse.Float:
+	case sig.Float:
 		return t.Size == 2 || t.Size == 4 || t.Size == 8
-	case sigparse.Bool:
+	case sig.Bool:
 		return t.Size == 1
-	case sigparse.Pointer:
+	case sig.Pointer:
 		return sound(t.Elem)
-	case sigparse.Vector, sigparse.Array:
+	case sig.Vector, sig.Array:
 		return sound(t.Elem) && t.Len >= 0 && t.Len <= maxType && t.Len*t.Elem.Size <= t.Size
 	}
 	for _, f := range t.Fields {

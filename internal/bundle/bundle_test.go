@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
@@ -18,7 +20,7 @@ func sample(t testing.TB) (*Bundle, []byte) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	b := &Bundle{Digest: "d", Flags: []string{"-w"}, Source: "text", Targets: []Target{{Kernels: kernels, Binary: []byte("first")}, {Binary: []byte("second")}}}
+	b := &Bundle{Digest: "d", Flags: []string{"-w"}, Source: "text", Targets: []Target{{Kernels: twin.As[[]sig.Kernel](kernels), Binary: []byte("first")}, {Binary: []byte("second")}}}
 	var out bytes.Buffer
 	if err := b.Write(&out); err != nil {
 		t.Fatal(err)
@@ -78,7 +80,7 @@ func FuzzRead(f *testing.F) {
 			binaries = append(binaries, target.Binary...)
 			for _, k := range target.Kernels {
 				for _, p := range k.Params {
-					if p.Type.Kind == sigparse.Pointer {
+					if p.Type.Kind == sig.Pointer {
 						_, _ = layout.Match(reflect.TypeFor[host](), p.Type.Elem, true) // nor must this
 					}
 				}

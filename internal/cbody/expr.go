@@ -3,7 +3,7 @@ package cbody
 import (
 	"strings"
 
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 )
 
 // A small is a constant that could name a dimension.

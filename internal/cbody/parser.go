@@ -3,7 +3,7 @@ package cbody
 import (
 	"fmt"
 
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 )
 
 // Past these limits a function counts as not understood.

@@ -1,6 +1,6 @@
 package cbody
 
-import "github.com/oclrun/oclrun/internal/cpp"
+import "github.com/oclrun/oclrun/internal/clc/cpp"
 
 type op uint8
 

@@ -8,7 +8,7 @@ package cbody
 import (
 	"fmt"
 
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 )
 
 // A Decl is one declaration at file scope. Its fields index the unit's tokens.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/x448/float16"
 
-	"github.com/oclrun/oclrun/ocl/sigparse"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 func TestOverlapsAgreesWithMarkingBytes(t *testing.T) {
@@ -42,11 +42,11 @@ func TestOverlapsAgreesWithMarkingBytes(t *testing.T) {
 func TestIntegersAgreeWithBig(t *testing.T) {
 	var all []Num
 	for size := 1; size <= 8; size *= 2 {
-		all = append(all, Num{sigparse.Int, size}, Num{sigparse.Uint, size})
+		all = append(all, Num{sig.Int, size}, Num{sig.Uint, size})
 	}
 	exact := func(n Num, b uint64) *big.Int {
 		v := new(big.Int).SetUint64(b & (math.MaxUint64 >> (64 - 8*n.Size)))
-		if n.Kind == sigparse.Int && v.Bit(8*n.Size-1) == 1 {
+		if n.Kind == sig.Int && v.Bit(8*n.Size-1) == 1 {
 			v.Sub(v, new(big.Int).Lsh(big.NewInt(1), uint(8*n.Size)))
 		}
 		return v
@@ -70,7 +70,7 @@ func TestIntegersAgreeWithBig(t *testing.T) {
 }
 
 func TestHalfIsRoundedOnce(t *testing.T) {
-	half, double := Num{sigparse.Float, 2}, Num{sigparse.Float, 8}
+	half, double := Num{sig.Float, 2}, Num{sig.Float, 8}
 	for x, want := range map[float64]float32{1 + 0x1p-11: 1, 1 + 0x1p-11 + 0x1p-40: 1 + 0x1p-10, -65519: -65504, 0x1p-24: 0x1p-24} {
 		var got float16.Float16
 		if err := Scalar(unsafe.Pointer(&got), half, unsafe.Pointer(&x), double); err != nil || got.Float32() != want {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oclrun/oclrun/ocl/sigparse"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // A Codec moves elements of one Go type to and from one OpenCL type.
@@ -73,14 +73,14 @@ func Plain(t reflect.Type) error {
 var ErrMismatch = errors.New("the types differ")
 
 // Match returns the codec between t and want. With convert, numbers may differ in type.
-func Match(t reflect.Type, want *sigparse.Type, convert bool) (*Codec, error) {
+func Match(t reflect.Type, want *sig.Type, convert bool) (*Codec, error) {
 	if err := Plain(t); err != nil {
 		return nil, err
 	}
-	if t.Size() == 0 || want.Size == 0 && want.Kind != sigparse.Void {
+	if t.Size() == 0 || want.Size == 0 && want.Kind != sig.Void {
 		return nil, ErrMismatch
 	}
-	if want.Kind == sigparse.Void {
+	if want.Kind == sig.Void {
 		return Raw(int(t.Size())), nil
 	}
 	m := matcher{convert: convert, Codec: &Codec{HostSize: int(t.Size()), DeviceSize: want.Size}}
@@ -123,29 +123,29 @@ func (m *matcher) advise(format string, args ...any) {
 	}
 }
 
-func (m *matcher) match(t reflect.Type, want *sigparse.Type, host, device int) error {
+func (m *matcher) match(t reflect.Type, want *sig.Type, host, device int) error {
 	switch want.Kind {
-	case sigparse.Vector, sigparse.Array:
+	case sig.Vector, sig.Array:
 		return m.sequence(t, want, host, device)
-	case sigparse.Struct:
+	case sig.Struct:
 		return m.fields(t, want, host, device)
-	case sigparse.Union:
+	case sig.Union:
 		return m.union(t, want, host, device)
 	}
 	return m.numbers(GoNum(t), want, host, device, 1)
 }
 
-func (m *matcher) numbers(from Num, want *sigparse.Type, host, device, n int) error {
+func (m *matcher) numbers(from Num, want *sig.Type, host, device, n int) error {
 	to := DeviceNum(want)
-	m.Addresses = m.Addresses || want.Kind == sigparse.SizeT
+	m.Addresses = m.Addresses || want.Kind == sig.SizeT
 	switch {
 	case from == Num{} || to == Num{}:
 		return ErrMismatch
 	case from == to,
-		from == Num{sigparse.Uint, 1} && to == Num{sigparse.Int, 1} && !m.convert, // bytes serve for char
-		want.Enum && from.Size == to.Size && from.Kind != sigparse.Float:
+		from == Num{sig.Uint, 1} && to == Num{sig.Int, 1} && !m.convert, // bytes serve for char
+		want.Enum && from.Size == to.Size && from.Kind != sig.Float:
 		m.add(part{host: host, device: device, n: n * to.Size})
-	case m.convert && from.Kind != sigparse.Bool && to.Kind != sigparse.Bool:
+	case m.convert && from.Kind != sig.Bool && to.Kind != sig.Bool:
 		m.Converts, m.Narrows = true, m.Narrows || !from.holds(to)
 		m.add(part{host: host, device: device, n: n, from: from, to: to})
 	default:
@@ -154,18 +154,18 @@ func (m *matcher) numbers(from Num, want *sigparse.Type, host, device, n int) er
 	return nil
 }
 
-func (m *matcher) sequence(t reflect.Type, want *sigparse.Type, host, device int) error {
+func (m *matcher) sequence(t reflect.Type, want *sig.Type, host, device int) error {
 	if k := t.Kind(); (k == reflect.Complex64 || k == reflect.Complex128) && want.Len == 2 {
-		return m.numbers(Num{sigparse.Float, int(t.Size() / 2)}, want.Elem, host, device, 2)
+		return m.numbers(Num{sig.Float, int(t.Size() / 2)}, want.Elem, host, device, 2)
 	}
-	three := want.Kind == sigparse.Vector && want.Len == 3
+	three := want.Kind == sig.Vector && want.Len == 3
 	if t.Kind() != reflect.Array || t.Len() != want.Len && (!three || t.Len() != 4) {
 		return ErrMismatch
 	}
 	if three && t.Len() == 3 {
 		m.advise("use [4]%v for %s", t.Elem(), want.Name)
 	}
-	if from := GoNum(t.Elem()); from != (Num{}) && want.Elem.Kind != sigparse.Union {
+	if from := GoNum(t.Elem()); from != (Num{}) && want.Elem.Kind != sig.Union {
 		return m.numbers(from, want.Elem, host, device, want.Len)
 	}
 	for i := range want.Len {
@@ -177,7 +177,7 @@ func (m *matcher) sequence(t reflect.Type, want *sigparse.Type, host, device int
 }
 
 // union takes its bytes, or a value of any one of its members.
-func (m *matcher) union(t reflect.Type, want *sigparse.Type, host, device int) error {
+func (m *matcher) union(t reflect.Type, want *sig.Type, host, device int) error {
 	if t.Kind() == reflect.Array && t.Elem().Kind() == reflect.Uint8 && t.Len() == want.Size {
 		m.add(part{host: host, device: device, n: want.Size})
 		return nil
@@ -201,7 +201,7 @@ func isPadding(name string) bool {
 }
 
 // fields matches a struct's fields in order. Blank Go fields are padding.
-func (m *matcher) fields(t reflect.Type, want *sigparse.Type, host, device int) error {
+func (m *matcher) fields(t reflect.Type, want *sig.Type, host, device int) error {
 	if t.Kind() != reflect.Struct {
 		return ErrMismatch
 	}
@@ -209,7 +209,7 @@ func (m *matcher) fields(t reflect.Type, want *sigparse.Type, host, device int) 
 	if goName == "" {
 		goName = "struct"
 	}
-	describe := func(f sigparse.Field) string {
+	describe := func(f sig.Field) string {
 		return fmt.Sprintf("%s.%s (%s:%d)", name, f.Name, f.Pos.File, f.Pos.Line)
 	}
 	rest := want.Fields
@@ -269,7 +269,7 @@ func hasField(t reflect.Type, name string) bool {
 	return false
 }
 
-func remedy(t *sigparse.Type) string {
+func remedy(t *sig.Type) string {
 	if name := GoName(t); name != "" {
 		return "make it " + name
 	}
@@ -277,15 +277,15 @@ func remedy(t *sigparse.Type) string {
 }
 
 // GoName spells the Go type that serves for t, or "" if none does.
-func GoName(t *sigparse.Type) string {
+func GoName(t *sig.Type) string {
 	switch t.Kind {
-	case sigparse.Vector, sigparse.Array:
+	case sig.Vector, sig.Array:
 		if elem := GoName(t.Elem); elem != "" {
 			return fmt.Sprintf("[%d]%s", t.Len, elem)
 		}
-	case sigparse.Union:
+	case sig.Union:
 		return fmt.Sprintf("[%d]byte", t.Size)
-	case sigparse.Struct:
+	case sig.Struct:
 		var fields []string
 		for _, f := range t.Fields {
 			name := GoName(f.Type)
@@ -295,7 +295,7 @@ func GoName(t *sigparse.Type) string {
 			fields = append(fields, strings.TrimSpace(f.Name+" "+name))
 		}
 		return "struct{" + strings.Join(fields, "; ") + "}"
-	case sigparse.Void:
+	case sig.Void:
 		return "byte"
 	}
 	if n := DeviceNum(t); n != (Num{}) {

@@ -10,12 +10,12 @@ import (
 
 	"github.com/x448/float16"
 
-	"github.com/oclrun/oclrun/ocl/sigparse"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // Num is a scalar type on either side. The zero value is no number.
 type Num struct {
-	Kind sigparse.Kind // Int, Uint, Float or Bool
+	Kind sig.Kind // Int, Uint, Float or Bool
 	Size int
 }
 
@@ -25,27 +25,27 @@ var halfType = reflect.TypeFor[float16.Float16]()
 func GoNum(t reflect.Type) Num {
 	switch k := t.Kind(); {
 	case t == halfType, k == reflect.Float32, k == reflect.Float64:
-		return Num{sigparse.Float, int(t.Size())}
+		return Num{sig.Float, int(t.Size())}
 	case k >= reflect.Int && k <= reflect.Int64:
-		return Num{sigparse.Int, int(t.Size())}
+		return Num{sig.Int, int(t.Size())}
 	case k >= reflect.Uint && k <= reflect.Uintptr:
-		return Num{sigparse.Uint, int(t.Size())}
+		return Num{sig.Uint, int(t.Size())}
 	case k == reflect.Bool:
-		return Num{sigparse.Bool, 1}
+		return Num{sig.Bool, 1}
 	}
 	return Num{}
 }
 
 // DeviceNum returns the scalar type of t, if it is one.
-func DeviceNum(t *sigparse.Type) Num {
+func DeviceNum(t *sig.Type) Num {
 	switch t.Kind {
-	case sigparse.Int, sigparse.Uint, sigparse.Float, sigparse.Bool:
+	case sig.Int, sig.Uint, sig.Float, sig.Bool:
 		return Num{t.Kind, t.Size}
-	case sigparse.SizeT:
+	case sig.SizeT:
 		if t.Name == "ptrdiff_t" || t.Name == "intptr_t" {
-			return Num{sigparse.Int, t.Size}
+			return Num{sig.Int, t.Size}
 		}
-		return Num{sigparse.Uint, t.Size}
+		return Num{sig.Uint, t.Size}
 	}
 	return Num{}
 }
@@ -53,9 +53,9 @@ func DeviceNum(t *sigparse.Type) Num {
 // String returns the Go type's name.
 func (n Num) String() string {
 	switch {
-	case n.Kind == sigparse.Bool:
+	case n.Kind == sig.Bool:
 		return "bool"
-	case n == Num{sigparse.Float, 2}:
+	case n == Num{sig.Float, 2}:
 		return "float16.Float16"
 	}
 	return n.Kind.String() + strconv.Itoa(8*n.Size)
@@ -66,10 +66,10 @@ func (n Num) holds(m Num) bool {
 	switch n.Kind {
 	case m.Kind:
 		return n.Size >= m.Size
-	case sigparse.Float:
+	case sig.Float:
 		return n.Size >= 4 || m.Size == 1
 	}
-	return n.Kind == sigparse.Int && m.Kind == sigparse.Uint && n.Size > m.Size
+	return n.Kind == sig.Int && m.Kind == sig.Uint && n.Size > m.Size
 }
 
 // value is any number: a float, or an integer as sign and magnitude.
@@ -116,13 +116,13 @@ func storeBits(p unsafe.Pointer, size int, b uint64) {
 
 func (n Num) decode(b uint64) value {
 	switch {
-	case n.Kind == sigparse.Int:
+	case n.Kind == sig.Int:
 		i := int64(b<<(64-8*n.Size)) >> (64 - 8*n.Size)
 		if i < 0 {
 			return value{negative: true, magnitude: -uint64(i)}
 		}
 		return value{magnitude: b}
-	case n.Kind != sigparse.Float:
+	case n.Kind != sig.Float:
 		return value{magnitude: b}
 	case n.Size == 2:
 		return value{isFloat: true, float: float64(float16.Frombits(uint16(b)).Float32())}
@@ -141,7 +141,7 @@ var (
 
 // encode returns v's bits as an n. Floats are rounded; nothing else is lost.
 func (n Num) encode(v value) (uint64, error) {
-	if n.Kind == sigparse.Float {
+	if n.Kind == sig.Float {
 		return n.encodeFloat(v)
 	}
 	if v.isFloat {
@@ -156,10 +156,10 @@ func (n Num) encode(v value) (uint64, error) {
 	}
 	mask := ^uint64(0) >> (64 - 8*n.Size)
 	switch {
-	case n.Kind != sigparse.Int && !v.negative && v.magnitude <= mask,
-		n.Kind == sigparse.Int && !v.negative && v.magnitude <= mask/2:
+	case n.Kind != sig.Int && !v.negative && v.magnitude <= mask,
+		n.Kind == sig.Int && !v.negative && v.magnitude <= mask/2:
 		return v.magnitude, nil
-	case n.Kind == sigparse.Int && v.negative && v.magnitude <= mask/2+1:
+	case n.Kind == sig.Int && v.negative && v.magnitude <= mask/2+1:
 		return -v.magnitude & mask, nil
 	}
 	return 0, errRange
@@ -210,7 +210,7 @@ func Scalar(dst unsafe.Pointer, to Num, src unsafe.Pointer, from Num) error {
 		v := from.decode(b)
 		var err error
 		b, err = to.encode(v)
-		if err == nil && to.Kind == sigparse.Float {
+		if err == nil && to.Kind == sig.Float {
 			precision := [...]int{2: 11, 4: 24, 8: 53}[to.Size]
 			switch {
 			case v.isFloat && v.float != 0 && to.decode(b).float == 0:

@@ -5,7 +5,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/oclrun/oclrun/ocl/sigparse"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // mode is unpacking, unless it has the pack bit.
@@ -94,7 +94,7 @@ func (p *part) move(m mode, device, host unsafe.Pointer) (int, error) {
 		}
 		return 0, nil
 	}
-	if p.from == (Num{sigparse.Float, 8}) && p.to == (Num{sigparse.Float, 4}) &&
+	if p.from == (Num{sig.Float, 8}) && p.to == (Num{sig.Float, 4}) &&
 		moveFloats(m, unsafe.Slice((*float32)(device), p.n), unsafe.Slice((*float64)(host), p.n)) {
 		return 0, nil
 	}

@@ -9,9 +9,9 @@ import (
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // The values of cl_channel_order that Go's types map to by themselves.
@@ -35,18 +35,18 @@ var channelTypes = []struct {
 	num   layout.Num
 	texel string
 }{
-	{0x10D2, "UnormInt8", layout.Num{Kind: sigparse.Uint, Size: 1}, "f"},
-	{0x10D3, "UnormInt16", layout.Num{Kind: sigparse.Uint, Size: 2}, "f"},
-	{0x10D7, "SignedInt8", layout.Num{Kind: sigparse.Int, Size: 1}, "i"},
-	{0x10D8, "SignedInt16", layout.Num{Kind: sigparse.Int, Size: 2}, "i"},
-	{0x10D9, "SignedInt32", layout.Num{Kind: sigparse.Int, Size: 4}, "i"},
-	{0x10D0, "SnormInt8", layout.Num{Kind: sigparse.Int, Size: 1}, "f"},
-	{0x10D1, "SnormInt16", layout.Num{Kind: sigparse.Int, Size: 2}, "f"},
-	{0x10DA, "UnsignedInt8", layout.Num{Kind: sigparse.Uint, Size: 1}, "ui"},
-	{0x10DB, "UnsignedInt16", layout.Num{Kind: sigparse.Uint, Size: 2}, "ui"},
-	{0x10DC, "UnsignedInt32", layout.Num{Kind: sigparse.Uint, Size: 4}, "ui"},
-	{0x10DD, "HalfFloat", layout.Num{Kind: sigparse.Float, Size: 2}, "f"},
-	{0x10DE, "Float", layout.Num{Kind: sigparse.Float, Size: 4}, "f"},
+	{0x10D2, "UnormInt8", layout.Num{Kind: sig.Uint, Size: 1}, "f"},
+	{0x10D3, "UnormInt16", layout.Num{Kind: sig.Uint, Size: 2}, "f"},
+	{0x10D7, "SignedInt8", layout.Num{Kind: sig.Int, Size: 1}, "i"},
+	{0x10D8, "SignedInt16", layout.Num{Kind: sig.Int, Size: 2}, "i"},
+	{0x10D9, "SignedInt32", layout.Num{Kind: sig.Int, Size: 4}, "i"},
+	{0x10D0, "SnormInt8", layout.Num{Kind: sig.Int, Size: 1}, "f"},
+	{0x10D1, "SnormInt16", layout.Num{Kind: sig.Int, Size: 2}, "f"},
+	{0x10DA, "UnsignedInt8", layout.Num{Kind: sig.Uint, Size: 1}, "ui"},
+	{0x10DB, "UnsignedInt16", layout.Num{Kind: sig.Uint, Size: 2}, "ui"},
+	{0x10DC, "UnsignedInt32", layout.Num{Kind: sig.Uint, Size: 4}, "ui"},
+	{0x10DD, "HalfFloat", layout.Num{Kind: sig.Float, Size: 2}, "f"},
+	{0x10DE, "Float", layout.Num{Kind: sig.Float, Size: 4}, "f"},
 }
 
 // Format is an image format with what follows from it.
@@ -135,7 +135,7 @@ func picture(pix []byte, stride int, r image.Rectangle, channels, size int) (Hos
 	}
 	host := Host{
 		View: layout.Strided(unsafe.Pointer(&pix[0]), h, w, stride, pixel, pixel), Codec: layout.Raw(pixel),
-		Size: []int{w, h}, channels: channels, num: layout.Num{Kind: sigparse.Uint, Size: size},
+		Size: []int{w, h}, channels: channels, num: layout.Num{Kind: sig.Uint, Size: size},
 	}
 	if size == 2 {
 		host.Codec = layout.BigEndian16

@@ -157,9 +157,9 @@ func (o *Op) pass(g *gate, k *Kernel, r *cl.Range) error {
 // Binary reads the binary of h, which is p or a twin of it. PoCL makes an item
 // for each kernel then, with the local size that the kernel requires, if any.
 func (p *Program) Binary(h cl.Program) ([]byte, error) {
-	gates.items.Add(int64(len(p.Sigs)))
+	gates.items.Add(int64(len(p.Sigs.Heads())))
 	var locked []*gate
-	for _, k := range p.Sigs {
+	for _, k := range p.Sigs.Heads() {
 		if !p.Dev.gated || k.WorkGroupSize[0] == 0 {
 			continue
 		}

@@ -7,14 +7,14 @@ import (
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/ocl/sigparse"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // Kernel is a driver's kernel object. Its arguments are set and it is queued
 // under the device's lock, so one object serves all goroutines.
 type Kernel struct {
 	Program *Program
-	Sig     *sigparse.Kernel
+	Sig     *sig.Kernel
 	// MaxGroup is its largest work-group, and LocalMemory what it declares itself.
 	MaxGroup, LocalMemory int
 

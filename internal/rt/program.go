@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/ocl/sigparse"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // MaxPrograms is the number of built programs that a device keeps for reuse.
@@ -30,7 +30,7 @@ type Origin interface {
 type Program struct {
 	Dev    *Device
 	Handle cl.Program
-	Sigs   []sigparse.Kernel
+	Sigs   *sig.Set
 	Origin Origin
 
 	count
@@ -182,9 +182,9 @@ func (d *Device) Settle() {
 
 // Names lists the program's kernels for an error message.
 func (p *Program) Names() string {
-	names := make([]string, len(p.Sigs))
-	for i, s := range p.Sigs {
-		names[i] = s.Name
+	var names []string
+	for _, k := range p.Sigs.Heads() {
+		names = append(names, k.Name)
 	}
 	if len(names) == 0 {
 		return "none"
@@ -192,29 +192,25 @@ func (p *Program) Names() string {
 	return strings.Join(names, ", ")
 }
 
-// Kernel returns the named kernel, which lives as long as p.
+// Kernel returns the named kernel, which lives as long as p. Its signature must have no Err.
 func (p *Program) Kernel(name string) (*Kernel, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if k := p.kernels[name]; k != nil {
 		return k, nil
 	}
-	for i := range p.Sigs {
-		if sig := &p.Sigs[i]; sig.Name == name {
-			k, err := p.newKernel(sig)
-			if err == nil {
-				p.kernels[name] = k
-			}
-			return k, err
-		}
+	signature := p.Sigs.Kernel(name)
+	if signature == nil {
+		return nil, fmt.Errorf("the program has no such kernel; it has %s", p.Names())
 	}
-	return nil, fmt.Errorf("the program has no such kernel; it has %s", p.Names())
+	k, err := p.newKernel(signature)
+	if err == nil {
+		p.kernels[name] = k
+	}
+	return k, err
 }
 
-func (p *Program) newKernel(sig *sigparse.Kernel) (*Kernel, error) {
-	if sig.Err != nil {
-		return nil, fmt.Errorf("cannot read its signature: %w", sig.Err)
-	}
+func (p *Program) newKernel(sig *sig.Kernel) (*Kernel, error) {
 	h, err := p.Handle.NewKernel(sig.Name)
 	if errors.Is(err, cl.InvalidKernelName) && p.Dev.Driver == PoCL {
 		h, err = p.Handle.NewKernel("_cl_" + sig.Name) // its macros rename a kernel called step or dot

@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/binding"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // bindPointer binds a slice, a pointer, a matrix or a buffer.
@@ -89,7 +89,7 @@ func (c *call) direct(i int, declaredReadOnly bool) error {
 		return c.wrong(i, "the kernel only reads it, so drop ocl.Out")
 	}
 	a.stores = !declaredReadOnly && a.wrap&in == 0
-	a.changes = !p.Use.ReadOnly && !p.Use.Unused && p.Space != sigparse.Constant && p.Access != sigparse.ReadOnly
+	a.changes = !p.Use.ReadOnly && !p.Use.Unused && p.Space != sig.Constant && p.Access != sig.ReadOnly
 	return nil
 }
 
@@ -105,7 +105,7 @@ func (c *call) measure(i, n int, f *form) error {
 	case a.wrap&split != 0:
 	case size > c.info.MaxBuffer:
 		return c.wrong(i, "its %d bytes are more than the largest buffer of %s, %d; work on a part at a time, as ocl/cluster does", size, c.info.Name, c.info.MaxBuffer)
-	case p.Space == sigparse.Constant && size > c.info.ConstantMemory:
+	case p.Space == sig.Constant && size > c.info.ConstantMemory:
 		return c.wrong(i, "its %d bytes are more than the constant memory of %s, %d; declare it __global const", size, c.info.Name, c.info.ConstantMemory)
 	}
 	return nil
@@ -123,7 +123,7 @@ func (c *call) resident(i int, r rt.Resident) (err error) {
 	if a.mem.Dev != c.op.Dev {
 		return c.wrong(i, "it is on another device (%s) than the kernel (%s); copy it there with CopyFrom", a.mem.Dev.Info.Name, c.info.Name)
 	}
-	if (a.mem.Image != nil) != (c.sig.Params[i].Type.Kind == sigparse.Image) {
+	if (a.mem.Image != nil) != (c.sig.Params[i].Type.Kind == sig.Image) {
 		return c.wrong(i, "%s", suggest(&c.sig.Params[i]))
 	}
 	c.values[i] = rt.Arg{Handle: uintptr(a.mem.Handle), ID: a.mem.ID}

@@ -6,11 +6,11 @@ import (
 
 	"github.com/oclrun/oclrun/internal/binding"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl/device"
 	"github.com/oclrun/oclrun/ocl/program"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // A call is one launch, from checking its arguments to storing its results.
@@ -165,33 +165,33 @@ func (c *call) option(o *Option) error {
 
 func (c *call) bind(i int) error {
 	a, p := &c.args[i], &c.sig.Params[i]
-	kind, local := p.Type.Kind, p.Space == sigparse.Local
+	kind, local := p.Type.Kind, p.Space == sig.Local
 	switch {
 	case a.wrap&(split|placeholder) != 0 && (c.inspection == nil || !c.inspection.Splits):
 		return c.wrong(i, "package cluster's arguments are only for Group.Run")
-	case a.wrap&placeholder != 0 && kind != sigparse.Pointer:
+	case a.wrap&placeholder != 0 && kind != sig.Pointer:
 		a.value = c.inspection.Largest
 		return c.bindValue(i, reflect.TypeOf(a.value))
 	case a.wrap&(in|out) == in|out:
 		return c.wrong(i, "without a wrapper, data goes both ways")
 	case local && a.wrap == localMem:
 		return c.bindLocal(i)
-	case a.wrap == null && kind == sigparse.Pointer && !local:
+	case a.wrap == null && kind == sig.Pointer && !local:
 		if p.Use.Always {
 			return c.wrong(i, "every work-item uses it, so %s", suggest(p))
 		}
 		return nil
-	case a.value == nil && a.wrap&(localMem|null) == 0 && kind == sigparse.Pointer && !local:
+	case a.value == nil && a.wrap&(localMem|null) == 0 && kind == sig.Pointer && !local:
 		return c.wrong(i, "%s, or ocl.Null() for a null pointer", suggest(p))
 	case a.value == nil || local:
 		return c.wrong(i, "%s", suggest(p))
-	case kind == sigparse.Pointer:
+	case kind == sig.Pointer:
 		return c.bindPointer(i)
-	case kind == sigparse.Image:
+	case kind == sig.Image:
 		return c.bindImage(i)
 	case a.wrap&out != 0:
 		return c.wrong(i, "a parameter that is passed by value gives nothing back")
-	case kind == sigparse.Sampler:
+	case kind == sig.Sampler:
 		return c.bindSampler(i)
 	}
 	return c.bindValue(i, reflect.TypeOf(a.value))

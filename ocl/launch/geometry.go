@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // shape works out c.ranges.
@@ -228,15 +228,15 @@ func (c *call) overwrites(i int) bool {
 }
 
 // hasGaps reports whether assigning a t may leave some of its bytes as they were.
-func hasGaps(t *sigparse.Type) bool {
+func hasGaps(t *sig.Type) bool {
 	covered := t.Size
 	switch t.Kind {
-	case sigparse.Vector, sigparse.Array:
+	case sig.Vector, sig.Array:
 		if hasGaps(t.Elem) {
 			return true
 		}
 		covered = t.Len * t.Elem.Size
-	case sigparse.Struct:
+	case sig.Struct:
 		covered = 0
 		for _, f := range t.Fields {
 			if hasGaps(f.Type) {
@@ -244,7 +244,7 @@ func hasGaps(t *sigparse.Type) bool {
 			}
 			covered += f.Type.Size
 		}
-	case sigparse.Union:
+	case sig.Union:
 		return true
 	}
 	return covered != t.Size

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl/buffers"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 func (c *call) bindImage(i int) error {
@@ -18,7 +18,7 @@ func (c *call) bindImage(i int) error {
 	if a.wrap&convert != 0 {
 		return c.wrong(i, "pixels are converted by read_image and write_image, so drop ocl.Convert")
 	}
-	if err := c.direct(i, p.Access == sigparse.ReadOnly); err != nil {
+	if err := c.direct(i, p.Access == sig.ReadOnly); err != nil {
 		return err
 	}
 	var err error

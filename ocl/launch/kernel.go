@@ -8,6 +8,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/trace"
+	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/device"
 	"github.com/oclrun/oclrun/ocl/program"
 	"github.com/oclrun/oclrun/ocl/sigparse"
@@ -33,6 +34,9 @@ func NewKernel(p *program.Program, name string) (*Kernel, error) {
 }
 
 func newKernel(p *rt.Program, name string, owner *rt.ProgramHandle) (*Kernel, error) {
+	if s := p.Sigs.Kernel(name); s != nil && s.Err != nil {
+		return nil, fmt.Errorf("ocl: %s: cannot read its signature: %w", name, twin.As[*sigparse.Error](s.Err))
+	}
 	k, err := p.Kernel(name)
 	if err != nil {
 		return nil, fmt.Errorf("ocl: %s: %w", name, err)
@@ -45,7 +49,7 @@ func (k *Kernel) Signature() sigparse.Kernel {
 	if k == nil || k.plan == nil {
 		return sigparse.Kernel{}
 	}
-	return cloneSignature(*k.plan.sig)
+	return twin.As[sigparse.Kernel](cloneSignature(*k.plan.sig))
 }
 
 // hold keeps k's program and device open, until the call's leave.

@@ -2,9 +2,9 @@ package launch
 
 import (
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // placement is where the kernel finds an array, unless that is a resident one itself.
@@ -54,7 +54,7 @@ func (c *call) alignment(i int) int {
 	switch p := &c.sig.Params[i]; {
 	case !c.inPlace():
 		return 4096 // what integrated GPUs ask for
-	case p.Use.ByID && p.Type.Kind == sigparse.Pointer:
+	case p.Use.ByID && p.Type.Kind == sig.Pointer:
 		return max(p.Type.Elem.Align, 1)
 	}
 	return c.info.BaseAlign // it may cast the pointer to any type

@@ -9,15 +9,15 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // A plan is all that checking a call needs: a signature, a device's limits, and
 // what has been worked out for the Go types seen so far. It holds no live object.
 type plan struct {
-	sig    *sigparse.Kernel
+	sig    *sig.Kernel
 	info   *rt.Info
 	driver rt.Driver
 	// maxGroup and localMemory are the kernel's own, on this device.
@@ -27,7 +27,7 @@ type plan struct {
 	calls sync.Pool                 // of *call
 }
 
-func newPlan(sig *sigparse.Kernel, info *rt.Info, driver rt.Driver, maxGroup, localMemory int) *plan {
+func newPlan(sig *sig.Kernel, info *rt.Info, driver rt.Driver, maxGroup, localMemory int) *plan {
 	return &plan{sig: sig, info: info, driver: driver, maxGroup: maxGroup, localMemory: localMemory, forms: make([]atomic.Pointer[[]*form], len(sig.Params))}
 }
 
@@ -66,20 +66,20 @@ func (p *plan) form(i int, t reflect.Type, convert bool) *form {
 	return f
 }
 
-func (f *form) match(want *sigparse.Type) (err error) {
-	if want.Kind != sigparse.Pointer {
+func (f *form) match(want *sig.Type) (err error) {
+	if want.Kind != sig.Pointer {
 		if f.from, f.to = layout.GoNum(f.typ), layout.DeviceNum(want); f.to == (layout.Num{}) {
 			f.codec, err = layout.Match(f.typ, want, f.convert)
 			return err
 		}
-		if f.from == (layout.Num{}) || f.from.Kind == sigparse.Bool || f.from.Kind == sigparse.Float && f.to.Kind != sigparse.Float && !f.convert {
+		if f.from == (layout.Num{}) || f.from.Kind == sig.Bool || f.from.Kind == sig.Float && f.to.Kind != sig.Float && !f.convert {
 			return layout.ErrMismatch
 		}
 		return nil
 	}
 	for elem := want.Elem; ; elem = elem.Elem {
 		f.codec, err = layout.Match(f.typ, elem, f.convert)
-		flat := elem.Kind == sigparse.Array || elem.Kind == sigparse.Vector
+		flat := elem.Kind == sig.Array || elem.Kind == sig.Vector
 		if !errors.Is(err, layout.ErrMismatch) || !flat || elem.Len == 0 {
 			return err
 		}
@@ -131,18 +131,18 @@ func (a *Arg) describe() string {
 }
 
 // suggest says what a parameter takes.
-func suggest(p *sigparse.Param) string {
+func suggest(p *sig.Param) string {
 	t, slice := p.Type, ""
 	switch {
-	case p.Space == sigparse.Local:
+	case p.Space == sig.Local:
 		return "pass ocl.LocalMem(n)"
-	case t.Kind == sigparse.Image:
+	case t.Kind == sig.Image:
 		return "pass an image, or buffers.Pixels(slice, width, height)"
-	case t.Kind == sigparse.Sampler:
+	case t.Kind == sig.Sampler:
 		return "pass a buffers.Sampler"
-	case t.Kind == sigparse.Int || t.Kind == sigparse.Uint:
+	case t.Kind == sig.Int || t.Kind == sig.Uint:
 		return "pass an integer, such as " + layout.GoName(t)
-	case t.Kind == sigparse.Pointer:
+	case t.Kind == sig.Pointer:
 		t, slice = t.Elem, "[]"
 	}
 	if name := layout.GoName(t); name != "" {
@@ -175,7 +175,7 @@ func (p *plan) declaration() string {
 }
 
 // cloneSignature copies k so deeply that a caller may change it.
-func cloneSignature(k sigparse.Kernel) sigparse.Kernel {
+func cloneSignature(k sig.Kernel) sig.Kernel {
 	k.Params = slices.Clone(k.Params)
 	for i := range k.Params {
 		k.Params[i].Type = cloneType(k.Params[i].Type)
@@ -183,7 +183,7 @@ func cloneSignature(k sigparse.Kernel) sigparse.Kernel {
 	return k
 }
 
-func cloneType(t *sigparse.Type) *sigparse.Type {
+func cloneType(t *sig.Type) *sig.Type {
 	if t == nil {
 		return nil
 	}

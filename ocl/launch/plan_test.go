@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
@@ -18,7 +20,7 @@ func planFor(t *testing.T, body, kind string, version, maxGroup int, args ...any
 	}
 	info := &rt.Info{Type: kind, OpenCL: version, MaxBuffer: 1 << 40, MaxWorkItemSizes: [3]int{maxGroup, maxGroup, 64}}
 	info.AddressBits = 64
-	c := newPlan(&kernels[0], info, rt.OtherDriver, maxGroup, 0).newCall()
+	c := newPlan(twin.As[*sig.Kernel](&kernels[0]), info, rt.OtherDriver, maxGroup, 0).newCall()
 	return c, c.check(args, false)
 }
 

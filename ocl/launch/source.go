@@ -93,11 +93,11 @@ func buildAndRun(key sourceKey, keep bool, args []any) error {
 }
 
 func onlyKernel(p *rt.Program) (*Kernel, error) {
-	switch len(p.Sigs) {
+	switch len(p.Sigs.Heads()) {
 	case 0:
 		return nil, errors.New("ocl: the source has no kernel; declare one as __kernel void name(...)")
 	case 1:
-		return newKernel(p, p.Sigs[0].Name, nil)
+		return newKernel(p, p.Sigs.Heads()[0].Name, nil)
 	}
 	return nil, fmt.Errorf("ocl: the source has several kernels (%s); use ocl.Build, and Program.Run with a name", p.Names())
 }

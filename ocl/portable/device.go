@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 

@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 )
 
 // A variable is the little that rules need to know of a declared name.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 )
 
 // walk applies the rules that are about single tokens, and keeps track of what names mean on the way.

@@ -14,10 +14,13 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/trace"
+	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
@@ -99,7 +102,7 @@ func (r request) attempt(t *target, header string) (*rt.Program, error) {
 			return nil, failure
 		}
 		if !asked.doubtful() && (failure == nil || len(asked.guessed) == 0) {
-			u := &unit{target: t, request: r, flat: flat.Flat, asked: asked, includes: len(flat.Files) > 0}
+			u := &unit{target: t, request: r, src: flat, flat: flat.Flat, asked: asked, includes: len(flat.Files) > 0}
 			if failure != nil {
 				return nil, u.explain(failure)
 			}
@@ -119,6 +122,7 @@ func (r request) attempt(t *target, header string) (*rt.Program, error) {
 type unit struct {
 	*target
 	request
+	src      *cpp.Result
 	flat     string
 	asked    *lookup
 	includes bool
@@ -202,24 +206,22 @@ func (u *unit) build(key rt.Key) (*rt.Program, error) {
 		library: u.library, includes: u.includes,
 		recipe: recipe{text: u.asked.guard() + u.flat, flags: strings.Join(u.Flags, " ")},
 	}
-	cfg := sigparse.Config{Predefined: u.asked.value, Linked: map[string]sigparse.Usage{}}
+	linked := map[string]sig.Usage{}
 	for _, lib := range u.libs {
-		maps.Copy(cfg.Linked, originOf(lib).iface.Funcs)
+		maps.Copy(linked, originOf(lib).iface.Funcs)
 	}
-	var sigs []sigparse.Kernel
-	var err error
+	source, failure := clc.Read(u.src, linked)
+	if failure != nil {
+		return nil, u.explain(twin.As[*sigparse.Error](failure))
+	}
+	sigs := sig.NewSet(nil, nil)
 	if u.library {
-		o.iface, err = sigparse.ParseInterface(u.flat, cfg)
+		o.iface = source.Interface()
 	} else {
-		sigs, err = sigparse.Parse(u.flat, cfg)
+		sigs = source.Kernels()
 	}
-	if errors.Is(err, cpp.ErrLimit) && len(sigs) == 0 {
-		return nil, err
-	}
-	if err != nil && len(sigs) == 0 { // otherwise only some kernels are affected
-		return nil, u.explain(err)
-	}
-	if err := u.plan(o, len(sigs)); err != nil {
+	err := u.plan(o, len(sigs.Heads()))
+	if err != nil {
 		return nil, err
 	}
 	from := "the disk cache"
@@ -271,9 +273,12 @@ func (u *unit) plan(o *origin, kernels int) error {
 }
 
 // missing names a function that a linked program calls but nothing defines, which not every linker does.
-func (u *unit) missing(sigs []sigparse.Kernel) string {
-	for _, k := range sigs {
-		if len(u.libs) > 0 && strings.Contains(k.Usage.Why, "declared but not defined") {
+func (u *unit) missing(sigs *sig.Set) string {
+	if len(u.libs) == 0 {
+		return ""
+	}
+	for _, k := range sigs.All() {
+		if strings.Contains(k.Usage.Why, "declared but not defined") {
 			return k.Usage.Why
 		}
 	}

@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/bundle"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/device"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
@@ -26,7 +28,7 @@ func export(h *rt.ProgramHandle, w io.Writer, withSource bool) error {
 		}
 		data, err := o.binary(p)
 		if err == nil {
-			b.Targets = []bundle.Target{{Device: p.Dev.Info.Identity, Kernels: p.Sigs, Interface: o.iface, Binary: data}}
+			b.Targets = []bundle.Target{{Device: p.Dev.Info.Identity, Kernels: p.Sigs.All(), Interface: o.iface, Binary: data}}
 		} else if !withSource || !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
@@ -90,7 +92,7 @@ func loadTarget(d *rt.Device, b *bundle.Bundle, t *bundle.Target) (*rt.Program, 
 		h, err := loadBinary(d, t.Binary, strings.Join(b.Flags, " "), b.Library)
 		o := &origin{key: key, digest: b.Digest, source: b.Source, flags: b.Flags, library: b.Library, iface: t.Interface, data: t.Binary}
 		o.object = b.Library
-		return &rt.Program{Handle: h, Sigs: t.Kernels, Origin: o}, err
+		return &rt.Program{Handle: h, Sigs: sig.NewSet(t.Kernels, nil), Origin: o}, err
 	})
 }
 
@@ -162,7 +164,7 @@ func Inspect(r io.Reader) (Contents, error) {
 	}
 	c := Contents{Library: b.Library, HasSource: b.Source != ""}
 	for _, t := range b.Targets {
-		c.Binaries = append(c.Binaries, BinaryEntry{t.Device, t.Size, t.Kernels, t.Interface.Header})
+		c.Binaries = append(c.Binaries, BinaryEntry{t.Device, t.Size, twin.As[[]sigparse.Kernel](t.Kernels), t.Interface.Header})
 	}
 	return c, nil
 }

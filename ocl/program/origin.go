@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // maxShapes bounds how often a program is saved again for new launch shapes.
@@ -31,7 +31,7 @@ type origin struct {
 	flags    []string
 	library  bool
 	includes bool
-	iface    sigparse.Interface
+	iface    sig.Interface
 	// cacheObject says that the build saves the object, which is quick to get.
 	// A launch then replaces it by the linked program, unless onlyObject is set.
 	cacheObject, onlyObject bool

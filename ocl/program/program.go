@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/device"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
@@ -180,7 +181,7 @@ func (p *Program) Signatures() []sigparse.Kernel {
 		return nil
 	}
 	defer built.Leave()
-	return built.Sigs
+	return twin.As[[]sigparse.Kernel](built.Sigs.All())
 }
 
 // Binary returns the driver's own bytes: PTX on NVIDIA.

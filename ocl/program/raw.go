@@ -7,8 +7,11 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
@@ -32,32 +35,37 @@ func LoadBinary(data []byte, source string, opts ...Option) (*Program, error) {
 		key := hash("raw", string(data), flat, strings.Join(t.Flags, " "))
 		return t.dev.Program(key, func() (*rt.Program, error) {
 			h, err := loadForeign(t.dev, data, strings.Join(t.Flags, " "))
-			return &rt.Program{Handle: h, Sigs: sigs, Origin: &origin{key: key, digest: fmt.Sprintf("%x", key), flags: t.Flags}}, err
+			return &rt.Program{Handle: h, Sigs: sig.NewSet(sigs, nil), Origin: &origin{key: key, digest: fmt.Sprintf("%x", key), flags: t.Flags}}, err
 		})
 	})
 	return (*Program)(h), err
 }
 
 // declarations reads a source that another compiler built, so this device's macros don't count.
-func declarations(t *target, source string) (string, []sigparse.Kernel, error) {
+func declarations(t *target, source string) (string, []sig.Kernel, error) {
 	flat, err := cpp.Run([]cpp.Source{{Name: "<defines>", Text: t.Prelude}, {Name: "<source>", Text: source}}, cpp.Config{IncludeDirs: t.IncludeDirs})
 	if err != nil {
 		return "", nil, err
 	}
-	sigs, err := sigparse.Parse(flat.Flat, sigparse.Config{})
+	noKernel := errors.New("load: the source declares no kernel")
+	unit, failure := clc.Read(flat, nil)
+	if failure != nil {
+		return "", nil, errors.Join(noKernel, twin.As[*sigparse.Error](failure))
+	}
+	sigs := unit.Kernels().All()
 	if len(sigs) == 0 {
-		return "", nil, errors.Join(errors.New("load: the source declares no kernel"), err)
+		return "", nil, noKernel
 	}
 	for i := range sigs {
 		// An empty body only stands in for the real one, so it proves nothing.
 		k, empty := &sigs[i], true
 		for _, p := range k.Params {
-			empty = empty && (p.Use.Unused || p.Type.Kind != sigparse.Pointer)
+			empty = empty && (p.Use.Unused || p.Type.Kind != sig.Pointer)
 		}
 		if empty || !k.Usage.Known {
-			k.Usage = sigparse.Usage{Why: "its body is in a binary"}
+			k.Usage = sig.Usage{Why: "its body is in a binary"}
 			for j := range k.Params {
-				k.Params[j].Use = sigparse.Use{}
+				k.Params[j].Use = sig.Use{}
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/cbody"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/cltest"
-	"github.com/oclrun/oclrun/internal/cpp"
 )
 
 const tenLines = `// saxpy computes y = a*x + y, clamped.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/cltest"
-	"github.com/oclrun/oclrun/internal/cpp"
 )
 
 // corpus returns the folder of real kernels that scripts/corpus.sh unpacks.

@@ -9,12 +9,11 @@ package sigparse
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
-	"strings"
 
-	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/twin"
 )
 
 // Parse returns the kernels that a source defines, in order. If it defines none, Parse returns those that it
@@ -29,162 +28,74 @@ func Parse(source string, cfg Config) ([]Kernel, error) {
 
 // ParseFile is like Parse for the file at path, which is in cfg.FS if that is set.
 func ParseFile(path string, cfg Config) ([]Kernel, error) {
-	var fsys fs.FS
-	if !filepath.IsAbs(path) {
-		fsys = cfg.FS
-	}
-	data, err := cpp.ReadFile(fsys, path)
+	source, err := cpp.ReadSource(cfg.FS, path)
 	if err != nil {
 		return nil, fmt.Errorf("sigparse: %w", err)
 	}
-	return parse(cpp.Source{Name: path, Text: string(data)}, cfg)
+	return parse(source, cfg)
 }
 
-// A reader gives meaning to the declarations of one source. It gives up on one by panicking with an *Error.
-type reader struct {
-	src    *cpp.Result
-	toks   []cpp.Token
-	unit   *cbody.Unit
-	linked map[string]Usage
-
-	names map[string]*symbol
-	tags  map[string]*record
-	pack  packState
-	depth int
-	nodes int
+// ParseInterface returns what other code needs in order to call a library that is built from source: a
+// header, and what each function asks about its work-item. The header's declarations have their macros
+// expanded. It leaves out static functions, kernels, samplers, and declarations that aren't understood.
+func ParseInterface(source string, cfg Config) (Interface, error) {
+	unit, err := read(cpp.Source{Name: "<source>", Text: source}, cfg)
+	if err != nil {
+		return Interface{}, err
+	}
+	return twin.As[Interface](unit.Interface()), nil
 }
 
-func newReader(source cpp.Source, cfg Config) (*reader, error) {
-	src, err := cpp.Run([]cpp.Source{source}, cpp.Config{
-		Defines: cfg.Defines, IncludeDirs: cfg.IncludeDirs, FS: cfg.FS, Predefined: cfg.Predefined,
-	})
-	var unit *cbody.Unit
-	if err == nil {
-		unit, err = cbody.Read(src)
+// Files returns the file at path and every file that it may include, in whichever branch of a conditional,
+// since each device's compiler takes its own. The keys are paths as includes resolve to them, and the values
+// UTF-8 text with LF line ends. An included file that doesn't exist is left out; ParseFile reports it.
+func Files(path string, cfg Config) (map[string]string, error) {
+	source, err := cpp.ReadSource(cfg.FS, path)
+	if err != nil {
+		return nil, fmt.Errorf("sigparse: %w", err)
 	}
-	if e, ok := errors.AsType[*cpp.Error](err); ok {
-		err = &Error{Pos: Position(e.Pos), Msg: e.Err.Error(), cause: e.Err}
+	files, err := cpp.Gather(source, cfg.preprocessor())
+	if _, located := errors.AsType[*cpp.Error](err); located {
+		err = twin.As[*Error](clc.Locate(err))
 	}
-	return &reader{src: src, toks: src.Tokens, unit: unit, linked: cfg.Linked}, err
+	return files, err
+}
+
+// Standard gives the macros that every OpenCL C 1.2 compiler has. It is what a nil Config.Predefined stands
+// for, so a Predefined that only adds macros ends by calling it.
+func Standard(name string) (value string, defined bool) { return cpp.Standard(name) }
+
+func (c *Config) preprocessor() cpp.Config {
+	return cpp.Config{Defines: c.Defines, IncludeDirs: c.IncludeDirs, FS: c.FS, Predefined: c.Predefined}
+}
+
+func read(source cpp.Source, cfg Config) (*clc.Unit, error) {
+	src, err := cpp.Run([]cpp.Source{source}, cfg.preprocessor())
+	if err != nil {
+		return nil, twin.As[*Error](clc.Locate(err))
+	}
+	linked := make(map[string]sig.Usage, len(cfg.Linked))
+	for name, usage := range cfg.Linked {
+		linked[name] = sig.Usage(usage)
+	}
+	unit, failure := clc.Read(src, linked)
+	if failure != nil {
+		return nil, twin.As[*Error](failure)
+	}
+	return unit, nil
 }
 
 func parse(source cpp.Source, cfg Config) ([]Kernel, error) {
-	r, err := newReader(source, cfg)
+	unit, err := read(source, cfg)
 	if err != nil {
 		return nil, err
 	}
-	var kernels, prototypes []Kernel
-	var declared map[string]int // indexes prototypes
-	for i := range r.unit.Decls {
-		decl := &r.unit.Decls[i]
-		// A definition inherits what its prototype says, even that it is a kernel.
-		var prototype Kernel
-		if k, ok := declared[r.functionName(decl)]; ok {
-			prototype = prototypes[k]
-		}
-		switch {
-		case decl.Body && (decl.Kernel || prototype.Name != ""):
-			kernels = append(kernels, r.kernel(decl, prototype))
-		case decl.Kernel && prototype.Name != "":
-			prototypes[declared[prototype.Name]] = r.kernel(decl, prototype)
-		case decl.Kernel && !decl.Typedef:
-			k := r.kernel(decl, prototype)
-			if declared == nil {
-				declared = make(map[string]int)
-			}
-			declared[k.Name], prototypes = len(prototypes), append(prototypes, k)
-		case decl.Typedef || r.functionName(decl) == "" || r.definesType(decl):
-			r.readDecl(decl)
-		}
-	}
-	if len(kernels) == 0 {
-		kernels = prototypes
-	}
+	kernels := twin.As[[]Kernel](unit.Kernels().All())
 	var errs []error
-	for _, k := range kernels {
-		if k.Err != nil {
-			errs = append(errs, k.Err)
+	for i := range kernels {
+		if kernels[i].Err != nil {
+			errs = append(errs, kernels[i].Err)
 		}
 	}
 	return kernels, errors.Join(errs...)
-}
-
-// functionName returns the name of the function that decl declares, or "".
-func (r *reader) functionName(decl *cbody.Decl) string {
-	switch {
-	case len(decl.Declarators) == 1 && decl.Declarators[0].Function:
-		return decl.Declarators[0].Name
-	case decl.Body || decl.Kernel:
-		return r.toks[r.guessName(decl)].Text
-	}
-	return ""
-}
-
-// guessName finds a function's name without understanding its declaration.
-func (r *reader) guessName(decl *cbody.Decl) int {
-	name := decl.Start
-	for i := decl.Start; i < decl.End; i = max(r.after(i), r.afterWord(i)) {
-		if r.isName(i) && r.toks[i+1].Text == "(" {
-			name = i
-		}
-	}
-	return name
-}
-
-// definesType reports whether a function's result is of a struct, union or enum that is defined on the spot.
-func (r *reader) definesType(decl *cbody.Decl) bool {
-	for i := decl.Start; i < decl.Specifiers; i++ {
-		if r.toks[i].Text == "{" {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *reader) position(at int) Position { return Position(r.src.Position(r.toks[at])) }
-
-func (r *reader) errorAt(at int, format string, args ...any) *Error {
-	return &Error{Pos: r.position(at), Msg: fmt.Sprintf(format, args...)}
-}
-
-func (r *reader) fail(at int, format string, args ...any) { panic(r.errorAt(at, format, args...)) }
-
-func (r *reader) unexpected(at int) {
-	if r.toks[at].Kind == cpp.EOF {
-		r.fail(at, "unexpected end of the source")
-	}
-	r.fail(at, "unexpected %.40q", r.toks[at].Text)
-}
-
-// try runs f, and returns the error with which it gave up, if any.
-func (r *reader) try(f func()) (err *Error) {
-	defer func() {
-		switch p := recover().(type) {
-		case nil:
-		case *Error:
-			err = p
-		default:
-			panic(p)
-		}
-	}()
-	f()
-	return nil
-}
-
-// stripMarkers returns the text of a run of comments.
-func stripMarkers(comments string) string {
-	var lines []string
-	for comments = strings.TrimSpace(comments); comments != ""; comments = strings.TrimSpace(comments) {
-		var text string
-		if strings.HasPrefix(comments, "//") {
-			text, comments, _ = strings.Cut(comments, "\n")
-			lines = append(lines, strings.TrimSpace(strings.TrimLeft(text, "/!")))
-			continue
-		}
-		text, comments, _ = strings.Cut(strings.TrimPrefix(comments, "/*"), "*/")
-		for line := range strings.Lines(strings.Trim(text, "*!")) {
-			lines = append(lines, strings.TrimSpace(strings.TrimLeft(line, " \t*")))
-		}
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -11,7 +11,7 @@ import (
 	"testing/fstest"
 	"unicode/utf16"
 
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 )
 
 func signatures(kernels []Kernel) string {

@@ -1,10 +1,10 @@
 package sigparse
 
 import (
-	"fmt"
 	"io/fs"
-	"strconv"
-	"strings"
+
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/twin"
 )
 
 // Config says how a source is preprocessed. The zero value is ready to use.
@@ -34,9 +34,7 @@ type Position struct {
 }
 
 // String returns "file:line:column".
-func (p Position) String() string {
-	return p.File + ":" + strconv.Itoa(p.Line) + ":" + strconv.Itoa(p.Column)
-}
+func (p Position) String() string { return sig.Position(p).String() }
 
 // An Error says what could not be understood, and where. It is used as *Error.
 type Error struct {
@@ -88,26 +86,7 @@ type Param struct {
 }
 
 // String returns the parameter's type as error messages show it, such as "__global const float*".
-func (p Param) String() string {
-	var b strings.Builder
-	switch {
-	case p.Access != NoAccess:
-		b.WriteString("__" + p.Access.String() + " ")
-	case p.Space != Private:
-		b.WriteString("__" + p.Space.String() + " ")
-	}
-	if p.Const && p.Space != Constant {
-		b.WriteString("const ")
-	}
-	if p.Volatile {
-		b.WriteString("volatile ")
-	}
-	if p.Type != nil && p.Type.Kind == Pipe {
-		b.WriteString("pipe ")
-	}
-	b.WriteString(p.TypeName)
-	return b.String()
-}
+func (p Param) String() string { return twin.As[sig.Param](p).String() }
 
 // A Type is an OpenCL C type with its layout on a device that has 64-bit addresses.
 // It is a plain tree: a pointer inside a struct has an Elem of kind Opaque that holds only a name.
@@ -215,17 +194,15 @@ const (
 	Constant
 )
 
-var spaceNames = []string{"private", "global", "local", "constant"}
-
 // String returns "private", "global", "local" or "constant".
-func (s AddressSpace) String() string { return enumName(spaceNames, s) }
+func (s AddressSpace) String() string { return sig.AddressSpace(s).String() }
 
 // MarshalText returns the same as String.
 func (s AddressSpace) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText is the inverse of MarshalText.
 func (s *AddressSpace) UnmarshalText(text []byte) error {
-	return parseEnum(spaceNames, "address space", text, s)
+	return (*sig.AddressSpace)(s).UnmarshalText(text)
 }
 
 // Access is what a kernel may do with an image or a pipe.
@@ -239,16 +216,14 @@ const (
 	ReadWrite
 )
 
-var accessNames = []string{"none", "read_only", "write_only", "read_write"}
-
 // String returns "none", "read_only", "write_only" or "read_write".
-func (a Access) String() string { return enumName(accessNames, a) }
+func (a Access) String() string { return sig.Access(a).String() }
 
 // MarshalText returns the same as String.
 func (a Access) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
 // UnmarshalText is the inverse of MarshalText.
-func (a *Access) UnmarshalText(text []byte) error { return parseEnum(accessNames, "access", text, a) }
+func (a *Access) UnmarshalText(text []byte) error { return (*sig.Access)(a).UnmarshalText(text) }
 
 // A Kind is a class of types.
 type Kind uint8
@@ -273,33 +248,11 @@ const (
 	Opaque // event_t, queue_t, an incomplete struct
 )
 
-var kindNames = []string{
-	"invalid", "void", "bool", "int", "uint", "float", "vector", "array",
-	"struct", "union", "pointer", "image", "sampler", "pipe", "size_t", "opaque",
-}
-
 // String returns the kind's name in lower case.
-func (k Kind) String() string { return enumName(kindNames, k) }
+func (k Kind) String() string { return sig.Kind(k).String() }
 
 // MarshalText returns the same as String.
 func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // UnmarshalText is the inverse of MarshalText.
-func (k *Kind) UnmarshalText(text []byte) error { return parseEnum(kindNames, "kind", text, k) }
-
-func enumName[T ~uint8](names []string, v T) string {
-	if int(v) < len(names) {
-		return names[v]
-	}
-	return strconv.Itoa(int(v))
-}
-
-func parseEnum[T ~uint8](names []string, what string, text []byte, v *T) error {
-	for i, name := range names {
-		if name == string(text) {
-			*v = T(i)
-			return nil
-		}
-	}
-	return fmt.Errorf("sigparse: unknown %s %q", what, text)
-}
+func (k *Kind) UnmarshalText(text []byte) error { return (*sig.Kind)(k).UnmarshalText(text) }

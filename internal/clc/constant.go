@@ -1,8 +1,9 @@
-package sigparse
+package clc
 
 import (
 	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
+	. "github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // attributes are those that matter to a layout or a launch. Any other is passed over.

@@ -1,21 +1,19 @@
-package sigparse
+package clc
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
+	. "github.com/oclrun/oclrun/internal/clc/sig"
 )
 
-// ParseInterface returns what other code needs in order to call a library that is built from source: a
+// Interface returns what other code needs in order to call a library that is built from source: a
 // header, and what each function asks about its work-item. The header's declarations have their macros
 // expanded. It leaves out static functions, kernels, samplers, and declarations that aren't understood.
-func ParseInterface(source string, cfg Config) (Interface, error) {
-	r, err := newReader(cpp.Source{Name: "<source>", Text: source}, cfg)
-	if err != nil {
-		return Interface{}, err
-	}
+func (u *Unit) Interface() Interface {
+	r := u.reader
 	h := header{reader: r, defined: make(map[string]bool), hidden: make(map[string]bool)}
 	for _, decl := range r.unit.Decls {
 		for _, d := range decl.Declarators {
@@ -33,7 +31,7 @@ func ParseInterface(source string, cfg Config) (Interface, error) {
 	}
 	// Macros come last, since the declarations must not be expanded a second time.
 	h.text.WriteString(r.src.Macros())
-	return Interface{Header: h.text.String(), Funcs: h.funcs}, nil
+	return Interface{Header: h.text.String(), Funcs: h.funcs}
 }
 
 type header struct {

@@ -1,4 +1,4 @@
-package sigparse
+package clc
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cbody"
+	. "github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // kernel reads a kernel's definition or prototype. Any earlier prototype fills in what it leaves out.

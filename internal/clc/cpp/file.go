@@ -262,6 +262,15 @@ func (p *preprocessor) read(name string) (string, error) {
 	return text, nil
 }
 
+// ReadSource reads the source at path: from fsys, or from the disk if that is nil or the path is absolute.
+func ReadSource(fsys fs.FS, path string) (Source, error) {
+	if filepath.IsAbs(path) {
+		fsys = nil
+	}
+	data, err := ReadFile(fsys, path)
+	return Source{Name: path, Text: string(data)}, err
+}
+
 // ReadFile reads a source from fsys, or from the disk if that is nil. It stops at the limit on size.
 func ReadFile(fsys fs.FS, name string) ([]byte, error) {
 	var f fs.File

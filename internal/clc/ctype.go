@@ -1,4 +1,4 @@
-package sigparse
+package clc
 
 import (
 	"math"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cbody"
+	. "github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // The limits on one type. A signature that needs a larger one has an error.

@@ -1,10 +1,10 @@
-package sigparse
+package clc
 
 import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 )
 
 // Participle spends about a microsecond on a token, so one of its tokens stands for a run of the source's.

@@ -1,4 +1,4 @@
-package sigparse
+package clc
 
 import (
 	"errors"

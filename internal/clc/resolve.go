@@ -1,4 +1,4 @@
-package sigparse
+package clc
 
 import (
 	"strconv"
@@ -6,7 +6,8 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
+	. "github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // declared is the meaning of specifiers, and then of a declarator applied to them.
@@ -82,7 +83,7 @@ func (r *reader) readWords(d *declared, w *words, i, end int, b *body) {
 		case cbody.Qualifier, cbody.Space:
 			w.addWord(word)
 		case cbody.Access:
-			for a, name := range accessNames {
+			for a, name := range []string{"none", "read_only", "write_only", "read_write"} {
 				if name == cbody.Bare(word) {
 					w.access = Access(a)
 				}

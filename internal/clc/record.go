@@ -1,9 +1,10 @@
-package sigparse
+package clc
 
 import (
 	"math"
 
-	"github.com/oclrun/oclrun/internal/cpp"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
+	. "github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 func (r *reader) tagged(tag string) *record {
@@ -92,7 +93,7 @@ func (r *reader) defineStruct(rec *record, kind Kind, b *body, at int) {
 			offset = roundUp(int64(l.Size), align)
 		}
 		l.Size, l.Align = max(l.Size, r.checkSize(offset+int64(field.Size), m.at)), max(l.Align, align)
-		l.Fields = append(l.Fields, Field{m.name, field.Type, int(offset), r.position(m.at)})
+		l.Fields = append(l.Fields, Field{Name: m.name, Type: field.Type, Offset: int(offset), Pos: r.position(m.at)})
 		switch l.nodes, l.depth = l.nodes+field.nodes, max(l.depth, field.depth+1); {
 		case l.nodes > maxTypeNodes:
 			r.fail(m.at, "a type has more than %d parts", maxTypeNodes)
