@@ -6,14 +6,13 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
 
 // BenchmarkOverhead times the library alone: the driver's commands return at once.
 func BenchmarkOverhead(b *testing.B) {
-	dev := ot.Forced(b, rt.CopyPath)
+	dev := ot.Forced(b, ot.Copied)
 	k, x := kernel(b, mulSource, "mul", ocl.On(dev)), ramp(1024)
 	resident := ot.Make(3, func(int) any { return ot.Must(buffers.From(dev, x)) })
 	host := []any{x, ramp(1024), ramp(1024), ocl.On(dev)}

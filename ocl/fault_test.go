@@ -73,6 +73,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 	}
 	// Each attempt opens a device, but NVIDIA takes half a second for a context.
 	raw := cltest.Oracle(t)
+	staged, slowContexts := ot.Traits(t, ot.Staged), ot.Traits(t).SlowContexts
 	found, baseline := ot.Must(rt.Describe(raw.Device)), cl.Live()
 	open := func(o rt.Options) (*ocl.Device, error) {
 		d, err := rt.Adopt(found.ID, raw.Context, 0, o)
@@ -102,7 +103,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 		scenario func(*attempt)
 	}{
 		"open": {scenario: func(a *attempt) {
-			if found.Driver() != rt.NVIDIA {
+			if !slowContexts {
 				keep(ocl.Open(raw.Name, device.PoolLimit(1)))(a)
 			}
 		}},
@@ -112,7 +113,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			defer a.t.Setenv("OCL_CACHE", cache)
 			a.add(keep(ocl.Build(addSource, ocl.Link(keep(ocl.Compile("int one(void) { return 1; }", ocl.On(a.dev)))(a))))(a), 64)
 		}},
-		"staged":           {rt.Options{Path: rt.StagedPath}, func(a *attempt) { a.add(build(a), 1<<20); host(a) }},
+		"staged":           {rt.Options{Traits: staged}, func(a *attempt) { a.add(build(a), 1<<20); host(a) }},
 		"resident":         {scenario: resident},
 		"checked host":     {rt.Options{Checked: true}, host},
 		"checked resident": {rt.Options{Checked: true}, resident},

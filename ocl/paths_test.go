@@ -63,7 +63,7 @@ func TestMisalignedSlices(t *testing.T) {
 }
 
 func TestNoNeedlessTransfer(t *testing.T) {
-	dev := ot.Forced(t, rt.CopyPath)
+	dev := ot.Forced(t, ot.Copied)
 	const n = 100
 	for body, want := range map[string][2]int64{ // arrays uploaded and downloaded
 		"c[i] = a[i];":                    {1, 1},
@@ -90,7 +90,7 @@ func TestNoNeedlessTransfer(t *testing.T) {
 func TestLargeCallHoldsNoCopy(t *testing.T) {
 	ot.NotOnOclgrind(t, "too slow")
 	const n = 64 << 20
-	for _, dev := range []*ocl.Device{ot.Device(t), ot.Forced(t, rt.StagedPath)} {
+	for _, dev := range []*ocl.Device{ot.Device(t), ot.Forced(t, ot.Staged)} {
 		a, wide, c := constant(n, float32(3)), constant(n, 2.0), make([]float32, n)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -113,7 +113,7 @@ func TestFastestPathIsTaken(t *testing.T) {
 		t.Errorf("%d bytes were used in place", shared)
 	}
 
-	staged := ot.Forced(t, rt.StagedPath)
+	staged := ot.Forced(t, ot.Staged)
 	small := cltest.Count(func() { checkMul(t, 1000, func(args ...any) error { return runMul(append(args, ocl.On(staged))...) }) })
 	if n := small[cl.FnEnqueueWriteBuffer]; n != 1 {
 		t.Errorf("two small inputs took %d transfers", n)

@@ -8,7 +8,6 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 	"github.com/oclrun/oclrun/ocl/device"
@@ -174,7 +173,7 @@ func TestOutOfMemory(t *testing.T) {
 	ot.Check(t, runMul(big, big, big, ocl.GlobalSize(1), ocl.On(dev)))
 
 	// A driver that allocates lazily says so only at the first use.
-	copying := ot.Forced(t, rt.CopyPath)
+	copying := ot.Forced(t, ot.Copied)
 	checkMul(t, 5000, func(args ...any) error { return runMul(append(args, ocl.On(copying))...) })
 	failed := false
 	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {

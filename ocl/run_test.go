@@ -11,7 +11,6 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
@@ -264,7 +263,7 @@ func TestPoCLRecompilesRarely(t *testing.T) {
 }
 
 func TestRepeatedCallsDoLittle(t *testing.T) {
-	dev := ot.Forced(t, rt.CopyPath)
+	dev := ot.Forced(t, ot.Copied)
 	k := kernel(t, addSource, "add", ocl.On(dev))
 	a, c := make([]int32, 1024), make([]int32, 1024)
 	x, y := ot.Must(buffers.From(dev, a)), ot.Must(buffers.From(dev, c))

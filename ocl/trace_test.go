@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	ot "github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
@@ -21,7 +20,7 @@ func TestTraceAndLog(t *testing.T) {
 	}
 	var log bytes.Buffer
 	slog.SetDefault(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
-	dev := ot.Forced(t, rt.CopyPath)
+	dev := ot.Forced(t, ot.Copied)
 	k, x := kernel(t, mulSource, "mul", ocl.On(dev)), ot.Must(buffers.From(dev, ramp(1024)))
 	checkMul(t, 1009, k.Run)
 	ot.Check(t, errors.Join(k.Enqueue(x, x, x), dev.Finish()))

@@ -12,7 +12,7 @@ import (
 	"reflect"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/driver"
 )
 
 const (
@@ -40,11 +40,11 @@ type Bundle struct {
 // Target is what one kind of device needs. Signatures are per target, since a
 // compiler's own macros may change them.
 type Target struct {
-	Device    rt.Identity   `json:"device"`
-	Kernels   []sig.Kernel  `json:"kernels,omitempty"`
-	Interface sig.Interface `json:"interface,omitzero"`
-	Size      int           `json:"size"`
-	Binary    []byte        `json:"-"`
+	Device    driver.Identity `json:"device"`
+	Kernels   []sig.Kernel    `json:"kernels,omitempty"`
+	Interface sig.Interface   `json:"interface,omitzero"`
+	Size      int             `json:"size"`
+	Binary    []byte          `json:"-"`
 }
 
 func isNil[T any](stream T) bool {

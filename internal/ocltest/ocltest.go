@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl/device"
 )
@@ -131,11 +132,37 @@ func Device(t testing.TB, opts ...device.Option) *device.Device {
 	return dev
 }
 
-// Forced opens the default device so that it takes one transfer path.
-func Forced(t testing.TB, path rt.Path) *device.Device {
+// Copied makes a device move host arrays by the driver's own copies.
+func Copied(t *driver.Traits) {
+	t.UsesHostMemory, t.PinnedIsFaster, t.PacksSmallInputs = false, false, false
+}
+
+// Staged makes a device move host arrays as a discrete GPU does: the large ones
+// through pinned chunks, and the small ones packed together.
+func Staged(t *driver.Traits) {
+	t.UsesHostMemory, t.PinnedIsFaster, t.PacksSmallInputs = false, true, true
+}
+
+// Traits returns the default device's traits, with some changes.
+func Traits(t testing.TB, changes ...func(*driver.Traits)) *driver.Traits {
+	traits := (*rt.Handle)(Device(t)).Device().Traits
+	for _, change := range changes {
+		change(&traits)
+	}
+	return &traits
+}
+
+// Forced opens the default device anew until the test ends, with changed traits.
+func Forced(t testing.TB, change func(*driver.Traits)) *device.Device {
+	t.Helper()
+	return With(t, rt.Options{PoolLimit: -1, Traits: Traits(t, change)})
+}
+
+// With opens the default device until the test ends, with the runtime's own options.
+func With(t testing.TB, opts rt.Options) *device.Device {
 	t.Helper()
 	found := Must(rt.Describe(cl.Device(Device(t).Handles().Device)))
-	dev := (*device.Device)(rt.NewHandle(Must(rt.Open(found, rt.Options{PoolLimit: -1, Path: path}))))
+	dev := (*device.Device)(rt.NewHandle(Must(rt.Open(found, opts))))
 	t.Cleanup(func() { Check(t, dev.Close()) })
 	return dev
 }
@@ -143,17 +170,14 @@ func Forced(t testing.TB, path rt.Path) *device.Device {
 // EachPath runs f as a subtest for each way of moving host arrays.
 func EachPath(t *testing.T, f func(*testing.T, *device.Device)) {
 	t.Run("best", func(t *testing.T) { f(t, Device(t)) })
-	t.Run("copied", func(t *testing.T) { f(t, Forced(t, rt.CopyPath)) })
-	t.Run("staged", func(t *testing.T) { f(t, Forced(t, rt.StagedPath)) })
+	t.Run("copied", func(t *testing.T) { f(t, Forced(t, Copied)) })
+	t.Run("staged", func(t *testing.T) { f(t, Forced(t, Staged)) })
 	t.Run("checked", func(t *testing.T) { f(t, Device(t, device.Checked())) })
 }
 
-// Driver returns the default device's driver.
-func Driver(t testing.TB) rt.Driver { return (*rt.Handle)(Device(t)).Device().Driver }
-
 // Scale returns n, or small on Oclgrind, which simulates a few million instructions a second.
 func Scale(t testing.TB, n, small int) int {
-	if Driver(t) == rt.Oclgrind {
+	if Traits(t).Simulator {
 		return small
 	}
 	return n
@@ -161,7 +185,7 @@ func Scale(t testing.TB, n, small int) int {
 
 // NotOnOclgrind skips a test that the simulator can't run.
 func NotOnOclgrind(t testing.TB, why string) {
-	if Driver(t) == rt.Oclgrind {
+	if Traits(t).Simulator {
 		t.Skip("not on Oclgrind: " + why)
 	}
 }

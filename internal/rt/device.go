@@ -6,6 +6,7 @@ package rt
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"runtime"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 )
 
 // Options set a device up. Holders that give the same options share a Device.
@@ -20,19 +22,9 @@ type Options struct {
 	PoolLimit   int64 // negative for the default
 	MemoryLimit int64 // 0 for none
 	Checked     bool
-	// Path overrides the choice of transfer path, for tests.
-	Path Path
+	// Traits, if set, stand in for those of the driver's table. It is for tests.
+	Traits *driver.Traits
 }
-
-// Path is a way of moving host arrays.
-type Path int
-
-// The paths.
-const (
-	BestPath   Path = iota
-	CopyPath        // the driver's own copies
-	StagedPath      // through pinned chunks
-)
 
 // Stats counts what a device has done since it was opened, for all its holders.
 type Stats struct {
@@ -50,9 +42,9 @@ type Stats struct {
 
 // Device is an opened device, shared by counted holders.
 type Device struct {
-	Info    Info
+	Info    driver.Info
 	Options Options
-	Driver  Driver
+	Traits  driver.Traits
 	// Slabs says that small inputs gain from travelling together.
 	Slabs bool
 	// Raw handles. Queue is the first lane's.
@@ -66,7 +58,6 @@ type Device struct {
 	count
 	polls   bool
 	polling atomic.Bool
-	gated   bool
 	adopted bool   // all work goes to one queue that the user made
 	onFree  func() // releases a sub-device
 
@@ -179,17 +170,21 @@ func Adopt(id cl.Device, context cl.Context, queue cl.Queue, opts Options) (*Dev
 // newDevice takes over context and queue.
 func newDevice(f Found, opts Options, context cl.Context, queue cl.Queue, timed bool) (*Device, error) {
 	d := &Device{
-		Info: f.Info, Options: opts, Driver: f.Driver(), Platform: f.Platform, ID: f.ID, Context: context,
-		adopted: queue != 0, gated: needsGates(&f), started: map[*Event]struct{}{},
+		Info: f.Info, Options: opts, Traits: driver.TraitsOf(&f.Info), Platform: f.Platform, ID: f.ID, Context: context,
+		adopted: queue != 0, started: map[*Event]struct{}{},
 	}
-	if d.Driver == Oclgrind {
+	if opts.Traits != nil {
+		d.Traits = *opts.Traits
+	}
+	slog.Debug("ocl: traits", "device", d.Info.Name, "traits", d.Traits)
+	if d.Traits.NotThreadSafe {
 		cl.Serialize()
 	}
 	if opts.MemoryLimit > 0 {
 		d.Info.GlobalMemory = min(d.Info.GlobalMemory, opts.MemoryLimit)
 		d.Info.MaxBuffer = min(d.Info.MaxBuffer, opts.MemoryLimit)
 	}
-	d.polls = d.Driver == PoCL && f.Type == "cpu" && f.SharesMemory && runtime.NumCPU() > 1
+	d.polls = d.Traits.WakesSlowly && runtime.NumCPU() > 1
 	d.n.Store(1)
 	d.unheld.L = &d.mu
 	for i := range d.lanes {
@@ -203,7 +198,7 @@ func newDevice(f Found, opts Options, context cl.Context, queue cl.Queue, timed 
 	d.Queue = d.lanes[0].queue
 	d.memory.init(d)
 	d.staging.init(d)
-	d.Slabs = d.staging.pinned && !opts.Checked && opts.MemoryLimit == 0 && d.Driver != Oclgrind && d.Can(cl.FnCreateSubBuffer)
+	d.Slabs = d.Traits.PacksSmallInputs && !opts.Checked && opts.MemoryLimit == 0 && !d.Traits.ChecksAccesses && d.Can(cl.FnCreateSubBuffer)
 	return d, nil
 }
 

@@ -1,10 +1,8 @@
 package rt
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -55,13 +53,6 @@ var gates = struct {
 // forgetful is how many new items may push an idle one out of PoCL's list of 128.
 const forgetful = 64
 
-func needsGates(f *Found) bool {
-	_, version, _ := strings.Cut(strings.ToLower(f.PlatformVersion), "pocl ")
-	var major int
-	_, err := fmt.Sscanf(version, "%d", &major)
-	return err == nil && major < 6 && f.Type == "cpu"
-}
-
 // gate returns k's gate for a local size, with the device locked.
 func (k *Kernel) gate(local [3]int) *gate {
 	for _, g := range k.gates {
@@ -108,7 +99,7 @@ func (d *Device) leaveGates() {
 
 // enqueue queues one range, with the device locked.
 func (o *Op) enqueue(k *Kernel, r *cl.Range, last bool) error {
-	if o.Dev.gated {
+	if o.Dev.Traits.OverlapAborts {
 		g := k.gate(r.Local)
 		g.mu.Lock()
 		defer g.mu.Unlock()
@@ -160,7 +151,7 @@ func (p *Program) Binary(h cl.Program) ([]byte, error) {
 	gates.items.Add(int64(len(p.Sigs.Heads())))
 	var locked []*gate
 	for _, k := range p.Sigs.Heads() {
-		if !p.Dev.gated || k.WorkGroupSize[0] == 0 {
+		if !p.Dev.Traits.OverlapAborts || k.WorkGroupSize[0] == 0 {
 			continue
 		}
 		g := holdGate(gateKey{p.Origin.Family(), k.Name, k.WorkGroupSize})

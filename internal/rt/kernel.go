@@ -8,6 +8,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/driver"
 )
 
 // Kernel is a driver's kernel object. Its arguments are set and it is queued
@@ -116,8 +117,7 @@ func (o *Op) Enqueue(k *Kernel, args []Arg, ranges []cl.Range) error {
 	err := o.launch(k, args, ranges, false)
 	if l := o.lane; err == nil {
 		err = o.Flush()
-		// NVIDIA bounds its queue by itself.
-		if l.unchecked++; l.unchecked >= backlog && err == nil && o.Dev.Driver != NVIDIA {
+		if l.unchecked++; l.unchecked >= backlog && err == nil && !o.Dev.Traits.BoundsItsQueue {
 			overdue, l.unchecked = l.checkpoint, 0
 			l.checkpoint, err = l.queue.Marker()
 		}
@@ -134,9 +134,6 @@ func (o *Op) Enqueue(k *Kernel, args []Arg, ranges []cl.Range) error {
 	return err
 }
 
-// SmallGrid is the global size from which PoCL uses other code.
-const SmallGrid = 65535
-
 // shape is what PoCL compiles a kernel anew for.
 type shape struct {
 	local         [3]int
@@ -147,7 +144,7 @@ func (k *Kernel) noteShape(r *cl.Range) {
 	if k.shapes == nil {
 		return
 	}
-	s := shape{r.Local, r.Offset != [3]int{}, max(r.Global[0], r.Global[1], r.Global[2]) >= SmallGrid}
+	s := shape{r.Local, r.Offset != [3]int{}, max(r.Global[0], r.Global[1], r.Global[2]) >= driver.SmallGrid}
 	if s == k.shape {
 		return
 	}

@@ -167,7 +167,7 @@ func (d *Device) drain(l *lane) error {
 		return nil
 	}
 	wait := await
-	if d.Driver == NVIDIA {
+	if d.Traits.WaitsByFinish {
 		wait = cl.Queue.Finish
 	}
 	err := wait(queue)

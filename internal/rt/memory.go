@@ -108,7 +108,7 @@ func (d *Device) newBuffer(size int) (cl.Mem, error) {
 
 // blockSize rounds size up by at most an eighth, so that like sizes share blocks.
 func (d *Device) blockSize(size int) int {
-	if d.Driver == Oclgrind { // it finds overruns only past the true end
+	if d.Traits.ChecksAccesses { // it finds overruns only past the true end
 		return size
 	}
 	step := 1 << max(bits.Len(uint(size-1))-4, 0)

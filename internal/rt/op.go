@@ -166,7 +166,7 @@ func (o *Op) event(p phase, last bool) *cl.Event {
 	}
 	o.last.Release()
 	o.last = 0
-	if last && o.Dev.Driver != NVIDIA {
+	if last && !o.Dev.Traits.WaitsByFinish {
 		return &o.last
 	}
 	return nil
@@ -175,7 +175,7 @@ func (o *Op) event(p phase, last bool) *cl.Event {
 // Flush makes sure that the queued commands start without anyone waiting.
 // PoCL and NVIDIA start them by themselves.
 func (o *Op) Flush() error {
-	if d := o.Dev.Driver; d == PoCL || d == NVIDIA {
+	if o.Dev.Traits.StartsUnflushed {
 		return nil
 	}
 	return o.lane.queue.Flush()

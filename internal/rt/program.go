@@ -212,14 +212,14 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 
 func (p *Program) newKernel(sig *sig.Kernel) (*Kernel, error) {
 	h, err := p.Handle.NewKernel(sig.Name)
-	if errors.Is(err, cl.InvalidKernelName) && p.Dev.Driver == PoCL {
-		h, err = p.Handle.NewKernel("_cl_" + sig.Name) // its macros rename a kernel called step or dot
+	if errors.Is(err, cl.InvalidKernelName) && p.Dev.Traits.BuiltInPrefix != "" {
+		h, err = p.Handle.NewKernel(p.Dev.Traits.BuiltInPrefix + sig.Name) // its macros rename a kernel called step or dot
 	}
 	if err != nil {
 		return nil, err
 	}
 	k := &Kernel{Program: p, Sig: sig, handle: h, args: make([]setArg, len(sig.Params))}
-	if p.Dev.Driver == PoCL {
+	if p.Dev.Traits.CompilesPerShape {
 		k.shapes = map[shape]struct{}{}
 	}
 	n, err1 := h.NumArgs()

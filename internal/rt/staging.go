@@ -36,12 +36,9 @@ type staging struct {
 }
 
 func (s *staging) init(d *Device) {
-	path := d.Options.Path
-	s.pinned = path == StagedPath || path == BestPath && d.Driver == NVIDIA && !d.Info.SharesMemory
-	// The specification leaves it undefined when several queues write to one
-	// buffer, even to separate parts. These two drivers are known to allow it.
+	s.pinned = d.Traits.PinnedIsFaster
 	s.workers = 1
-	if d.Driver == NVIDIA || d.Driver == PoCL {
+	if d.Traits.ConcurrentWrites {
 		s.workers = min(runtime.GOMAXPROCS(0), MaxStagers)
 	}
 	s.idle = make(chan *stager, max(s.workers, 2))

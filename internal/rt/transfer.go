@@ -126,8 +126,7 @@ func (o *Op) Read(m *Move, last bool) (err error) {
 	}
 	m.fetched = true
 	o.Pin(dst)
-	// NVIDIA reads into pageable memory 15 µs sooner if the call blocks.
-	block := o.Dev.Driver == NVIDIA && !o.Async
+	block := o.Dev.Traits.BlockingReadIsFaster && !o.Async
 	if ev := o.event(downloading, last); m.Image != nil {
 		err = o.lane.queue.MoveImage(cl.FnEnqueueReadImage, m.Mem, m.Image.Size, dst, ev)
 	} else {

@@ -269,10 +269,8 @@ func TestFailureToAnswer(t *testing.T) {
 
 func TestJobLargerThanTheDevice(t *testing.T) {
 	const limit = 1 << 20
-	found := ot.Must(rt.Describe(cl.Device(ot.Device(t).Handles().Device)))
 	// Made to copy, since a CPU would otherwise hold nothing.
-	dev := (*ocl.Device)(rt.NewHandle(ot.Must(rt.Open(found, rt.Options{PoolLimit: -1, MemoryLimit: limit, Path: rt.CopyPath}))))
-	defer dev.Close()
+	dev := ot.With(t, rt.Options{PoolLimit: -1, MemoryLimit: limit, Traits: ot.Traits(t, ot.Copied)})
 	c := ones(8 * limit / 8)
 	ot.Check(t, group(t, dev).Run(addSource, cluster.Split(ones(len(c))), cluster.Split(c), ones(3)))
 	ot.Equal(t, c, slices.Repeat([]int32{3}, len(c)))

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
 )
 
@@ -20,11 +21,11 @@ var ErrNoDevice = errors.New("no OpenCL device")
 
 // Info describes a device: its Identity (Name, Vendor, Platform, Driver and so
 // on), Index, Type, limits and extensions. docs/devices.md lists the fields.
-type Info = rt.Info
+type Info = driver.Info
 
 // Identity is what a device is, apart from where it is plugged in. Binaries and
 // tuning results are matched by it.
-type Identity = rt.Identity
+type Identity = driver.Identity
 
 var found struct {
 	sync.Mutex
@@ -130,7 +131,7 @@ func selects(selector string, i *Info) bool {
 // best prefers a GPU with its own memory, and a CPU that is this machine's own.
 func best(devices []rt.Found) rt.Found {
 	rank := func(f *rt.Found) int {
-		if f.Driver() == rt.Oclgrind {
+		if driver.TraitsOf(&f.Info).Simulator {
 			return -1
 		}
 		r := map[string]int{"gpu": 6, "accelerator": 4, "cpu": 2}[f.Type]

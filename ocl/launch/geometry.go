@@ -9,7 +9,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/driver"
 )
 
 // shape works out c.ranges.
@@ -154,7 +154,7 @@ func (c *call) takeLocal(r *cl.Range) error {
 		return c.errorf("the kernel may work with its group (%s); pass ocl.LocalSize(n), or ocl.LocalSize() if any will do", u.Why)
 	}
 	limit, items := c.maxGroup, 1
-	if c.driver == rt.NVIDIA { // it reports 256 for kernels that run with 1024, and checks for itself
+	if c.traits.UnderstatesGroupLimit {
 		limit = c.info.MaxWorkGroupSize
 	}
 	for d, n := range local {
@@ -192,11 +192,11 @@ func (c *call) chooseLocal() {
 	most := min(c.maxGroup, c.info.MaxWorkItemSizes[0])
 	width := r.Global[0]
 	r.Local = [3]int{1, 1, 1}
-	fewSizes := c.driver == rt.PoCL || c.info.Type == "cpu"
+	fewSizes := c.traits.CompilesPerShape || c.info.Type == "cpu"
 	if fewSizes {
 		for _, n := range [...]int{cpuLargeGroup, cpuGroup, 8} {
 			// PoCL has other code for large grids anyway, so their size comes free.
-			if n <= min(most, width) && (n < cpuLargeGroup || width > rt.SmallGrid) && (split && n > 8 || !split && width%n == 0) {
+			if n <= min(most, width) && (n < cpuLargeGroup || width > driver.SmallGrid) && (split && n > 8 || !split && width%n == 0) {
 				r.Local[0] = n
 				break
 			}

@@ -41,7 +41,7 @@ func newKernel(p *rt.Program, name string, owner *rt.ProgramHandle) (*Kernel, er
 	if err != nil {
 		return nil, fmt.Errorf("ocl: %s: %w", name, err)
 	}
-	return &Kernel{newPlan(k.Sig, &p.Dev.Info, p.Dev.Driver, k.MaxGroup, k.LocalMemory), k, owner}, nil
+	return &Kernel{newPlan(k.Sig, &p.Dev.Info, &p.Dev.Traits, k.MaxGroup, k.LocalMemory), k, owner}, nil
 }
 
 // Signature returns a copy of the kernel's signature.

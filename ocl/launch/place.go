@@ -39,14 +39,14 @@ func (c *call) route(i int) {
 	a.download, a.replaced = stores && (changes || fresh), fresh || overwritten
 
 	d := c.op.Dev
-	a.shared = a.mem == nil && a.image == nil && c.info.SharesMemory && d.Options.Path == rt.BestPath && !d.Options.Checked &&
+	a.shared = a.mem == nil && a.image == nil && c.traits.UsesHostMemory && !d.Options.Checked &&
 		a.codec.Same && a.host.Contiguous() && a.size() > 0 && uintptr(a.host.Ptr)%uintptr(align) == 0 &&
 		!a.crowded && (a.download && !c.mayFail || !changes && !a.download) && (c.inPlace() || a.size() >= rt.StageFrom)
 }
 
 // inPlace reports whether the driver is known to use a host pointer as it is,
 // with no copy to bring up to date.
-func (c *call) inPlace() bool { return c.driver == rt.PoCL && c.info.Type == "cpu" }
+func (c *call) inPlace() bool { return c.traits.HostMemoryIsCoherent }
 
 // alignment returns what the kernel may assume of argument i's address. PoCL
 // dies if that is false.

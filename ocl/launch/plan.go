@@ -10,16 +10,16 @@ import (
 	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/layout"
-	"github.com/oclrun/oclrun/internal/rt"
 )
 
 // A plan is all that checking a call needs: a signature, a device's limits, and
 // what has been worked out for the Go types seen so far. It holds no live object.
 type plan struct {
 	sig    *sig.Kernel
-	info   *rt.Info
-	driver rt.Driver
+	info   *driver.Info
+	traits *driver.Traits
 	// maxGroup and localMemory are the kernel's own, on this device.
 	maxGroup, localMemory int
 
@@ -27,8 +27,8 @@ type plan struct {
 	calls sync.Pool                 // of *call
 }
 
-func newPlan(sig *sig.Kernel, info *rt.Info, driver rt.Driver, maxGroup, localMemory int) *plan {
-	return &plan{sig: sig, info: info, driver: driver, maxGroup: maxGroup, localMemory: localMemory, forms: make([]atomic.Pointer[[]*form], len(sig.Params))}
+func newPlan(sig *sig.Kernel, info *driver.Info, traits *driver.Traits, maxGroup, localMemory int) *plan {
+	return &plan{sig: sig, info: info, traits: traits, maxGroup: maxGroup, localMemory: localMemory, forms: make([]atomic.Pointer[[]*form], len(sig.Params))}
 }
 
 // A form is how one Go type serves one parameter: as its value, or as the

@@ -6,7 +6,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
@@ -18,9 +18,9 @@ func planFor(t *testing.T, body, kind string, version, maxGroup int, args ...any
 	if err != nil {
 		t.Fatal(err)
 	}
-	info := &rt.Info{Type: kind, OpenCL: version, MaxBuffer: 1 << 40, MaxWorkItemSizes: [3]int{maxGroup, maxGroup, 64}}
+	info := &driver.Info{Type: kind, OpenCL: version, MaxBuffer: 1 << 40, MaxWorkItemSizes: [3]int{maxGroup, maxGroup, 64}}
 	info.AddressBits = 64
-	c := newPlan(twin.As[*sig.Kernel](&kernels[0]), info, rt.OtherDriver, maxGroup, 0).newCall()
+	c := newPlan(twin.As[*sig.Kernel](&kernels[0]), info, &driver.Traits{}, maxGroup, 0).newCall()
 	return c, c.check(args, false)
 }
 

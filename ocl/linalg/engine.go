@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -18,7 +19,7 @@ const linger = time.Second
 // An engine multiplies matrices of one type on one device.
 type engine[T float] struct {
 	dev  *ocl.Device
-	info *ocl.DeviceInfo
+	info *driver.Info
 
 	// mu is held while a product is queued. Work on a buffer keeps its order,
 	// so that is enough for products to share the scratch memory.
@@ -57,7 +58,7 @@ func enter[T float](d *rt.Device) (*engine[T], error) {
 		if !d.Acquire() {
 			return nil, fmt.Errorf("device %s: %w", d.Info.Name, rt.ErrClosed)
 		}
-		e = newEngine[T](d, tunedFamilies(&d.Info, key.size))
+		e = newEngine[T](d, tunedFamilies(&d.Info, d.Traits, key.size))
 		e.idle = time.AfterFunc(linger, func() { e.expire(key) })
 		engines.byKey[key] = e
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
@@ -14,15 +15,15 @@ import (
 )
 
 func TestChoiceOfKernels(t *testing.T) {
-	gpu := func(cc int) ocl.DeviceInfo {
-		return ocl.DeviceInfo{Type: "gpu", ComputeCapability: cc, ComputeUnits: 132}
+	gpu := func(cc int) driver.Info {
+		return driver.Info{Type: "gpu", ComputeCapability: cc, ComputeUnits: 132}
 	}
 	for _, c := range []struct {
-		info          ocl.DeviceInfo
+		info          driver.Info
 		size, m, k, n int
 		want          string
 	}{
-		{ocl.DeviceInfo{Type: "cpu", VectorWidth: 8}, 8, 5, 5, 5, "cpu.cl 96"},
+		{driver.Info{Type: "cpu", VectorWidth: 8}, 8, 5, 5, 5, "cpu.cl 96"},
 		{gpu(0), 4, 4096, 4096, 4096, "portable"},
 		{gpu(75), 4, 4096, 4096, 4096, "gpu.cl 128"},
 		{gpu(75), 8, 4096, 4096, 4096, "portable"},
@@ -35,7 +36,7 @@ func TestChoiceOfKernels(t *testing.T) {
 		{gpu(90), 4, 4096, 0, 4096, "portable"},
 	} {
 		got := "portable"
-		for _, f := range tunedFamilies(&c.info, c.size) {
+		for _, f := range tunedFamilies(&c.info, driver.TraitsOf(&c.info), c.size) {
 			if f.suits(c.m, c.n, c.k, c.info.ComputeUnits) {
 				got = fmt.Sprint(f.file, " ", f.rows)
 				break

@@ -1,6 +1,6 @@
 package linalg
 
-import "github.com/oclrun/oclrun/ocl"
+import "github.com/oclrun/oclrun/internal/driver"
 
 // A family is a file of kernels, with the sizes that it is built for.
 type family struct {
@@ -25,8 +25,8 @@ func (f *family) cpu() bool { return f.file == "cpu.cl" }
 
 // tunedFamilies returns the families that suit a device and elements of the
 // given size, best first.
-func tunedFamilies(info *ocl.DeviceInfo, size int) []*family {
-	switch cc := info.ComputeCapability; {
+func tunedFamilies(info *driver.Info, traits driver.Traits, size int) []*family {
+	switch cc := traits.PTX; {
 	case info.Type == "cpu":
 		return []*family{cpuFamily(info.VectorWidth, size)}
 	case cc > 0 && size == 4:
@@ -104,7 +104,7 @@ func nvidiaFamily(file string, group, rows, cols, depth int, minBusy float64, de
 }
 
 // portableFamily asks for little: at most 64 work-items, and 9 KiB of local memory.
-func portableFamily(info *ocl.DeviceInfo) *family {
+func portableFamily(info *driver.Info) *family {
 	side := 8
 	for side > 1 && side*side > min(info.MaxWorkGroupSize, info.MaxWorkItemSizes[0]) {
 		side /= 2

@@ -231,7 +231,7 @@ func (u *unit) build(key rt.Key) (*rt.Program, error) {
 		if h, err = o.compile(u.dev); err != nil {
 			return nil, withMissing(err, u.missing(sigs))
 		}
-		if missing := u.missing(sigs); u.dev.Driver == rt.Oclgrind && missing != "" { // its linker doesn't notice
+		if missing := u.missing(sigs); u.dev.Traits.LinksMissingFunctions && missing != "" {
 			h.Release()
 			return nil, &BuildError{Log: missing, device: u.dev.Info.Name}
 		}
@@ -258,8 +258,8 @@ func (u *unit) plan(o *origin, kernels int) error {
 	case u.library:
 		o.object = true
 	case canLink(u.dev):
-		o.onlyObject = u.dev.Driver == rt.PoCL && kernels > manyKernels && o.cache.Dir != ""
-		o.cacheObject = o.onlyObject || u.dev.Driver == rt.PoCL && len(u.libs) > 0
+		o.onlyObject = u.dev.Traits.BinaryIsCostly && kernels > manyKernels && o.cache.Dir != ""
+		o.cacheObject = o.onlyObject || u.dev.Traits.BinaryIsCostly && len(u.libs) > 0
 		o.object, o.link = len(u.libs) > 0 || o.cacheObject, len(u.libs) > 0 || o.cacheObject
 		for _, lib := range u.libs {
 			data, err := originOf(lib).binary(lib)

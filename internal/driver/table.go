@@ -1,0 +1,85 @@
+package driver
+
+import (
+	"fmt"
+	"strings"
+)
+
+// TraitsOf returns the traits of all the table's rows that apply to a device.
+func TraitsOf(i *Info) Traits {
+	var t Traits
+	for _, row := range table {
+		if row.applies(i) {
+			row.set(&t, i)
+		}
+	}
+	return t
+}
+
+// table gives each trait with its reason.
+var table = []struct {
+	applies func(*Info) bool
+	set     func(*Traits, *Info)
+}{
+	{sharesMemory, func(t *Traits, _ *Info) {
+		t.UsesHostMemory = true // a copy would only move the array within the same memory
+	}},
+
+	{isNVIDIA, func(t *Traits, _ *Info) {
+		t.StartsUnflushed = true       // it submits each command as it is queued
+		t.WaitsByFinish = true         // an event costs 2 µs more
+		t.BoundsItsQueue = true        // an enqueue blocks while the queue is full
+		t.SlowContexts = true          // half a second each
+		t.BlockingReadIsFaster = true  // by 15 µs, into pageable memory
+		t.ConcurrentWrites = true      // it is known to keep every part that is written
+		t.UnderstatesGroupLimit = true // it reports 256 for kernels that run with 1,024
+	}},
+	{isDiscreteNVIDIA, func(t *Traits, _ *Info) {
+		t.PinnedIsFaster = true   // 50 GB/s, against 5 to 8 from pageable memory
+		t.PacksSmallInputs = true // a small transfer costs the same whatever its size
+	}},
+	{hasComputeCapability, func(t *Traits, i *Info) {
+		t.PTX = i.ComputeCapability // only NVIDIA's hardware reports one, under whichever driver
+	}},
+
+	{isPoCL, func(t *Traits, _ *Info) {
+		t.StartsUnflushed = true  // it submits each command as it is queued
+		t.ConcurrentWrites = true // it is known to keep every part that is written
+		t.CompilesPerShape = true // for 100 ms or more each time
+		t.BinaryIsCostly = true   // it first generates code for every kernel, used or not
+		t.BuiltInPrefix = "_cl_"  // its macros rename built-in functions, and a kernel called step or dot with them
+	}},
+	{isPoCLOnCPU, func(t *Traits, i *Info) {
+		t.HostMemoryIsCoherent = true // the kernel gets the host's pointer as it is
+		// Waking a waiting thread is half of a short launch. A CPU that doesn't
+		// share the host's memory is another machine's, where no launch is short.
+		t.WakesSlowly = i.SharesMemory
+	}},
+	{isPoCLBefore6OnCPU, func(t *Traits, _ *Info) {
+		t.OverlapAborts = true // it miscounts the users of a kernel's loaded code
+	}},
+
+	{isOclgrind, func(t *Traits, _ *Info) {
+		t.Simulator = true             // a few million instructions a second
+		t.NotThreadSafe = true         // it expects one caller at a time
+		t.ChecksAccesses = true        // but it sees an overrun only past the buffer's true end
+		t.LinksMissingFunctions = true // its linker gives no error
+	}},
+}
+
+func sharesMemory(i *Info) bool         { return i.SharesMemory }
+func isNVIDIA(i *Info) bool             { return i.Platform == "NVIDIA CUDA" }
+func isDiscreteNVIDIA(i *Info) bool     { return isNVIDIA(i) && !i.SharesMemory }
+func hasComputeCapability(i *Info) bool { return i.ComputeCapability > 0 }
+func isPoCL(i *Info) bool               { return i.Platform == "Portable Computing Language" }
+func isPoCLOnCPU(i *Info) bool          { return isPoCL(i) && i.Type == "cpu" }
+func isOclgrind(i *Info) bool           { return i.Platform == "Oclgrind" }
+
+// isPoCLBefore6OnCPU goes by the version's text, which a build of PoCL keeps
+// when it is given another platform name.
+func isPoCLBefore6OnCPU(i *Info) bool {
+	_, version, _ := strings.Cut(strings.ToLower(i.PlatformVersion), "pocl ")
+	var major int
+	_, err := fmt.Sscanf(version, "%d", &major)
+	return err == nil && major < 6 && i.Type == "cpu"
+}

@@ -1,0 +1,58 @@
+package driver
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestTraitsOfEachDriver(t *testing.T) {
+	const pocl = "Portable Computing Language"
+	device := func(platform, version, kind string, sharesMemory bool, capability int) Info {
+		return Info{Identity: Identity{Platform: platform, PlatformVersion: version}, Type: kind, SharesMemory: sharesMemory, ComputeCapability: capability}
+	}
+	var all string
+	for name, test := range map[string]struct {
+		info Info
+		want string
+	}{
+		"unknown GPU": {device("Abacus", "OpenCL 3.0", "gpu", false, 0), "none: only what the specification promises"},
+		"unknown CPU": {device("Abacus", "OpenCL 3.0", "cpu", true, 0), "UsesHostMemory"},
+		"H100": {
+			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", false, 90),
+			"StartsUnflushed WaitsByFinish BoundsItsQueue SlowContexts PinnedIsFaster PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit PTX=90",
+		},
+		"integrated NVIDIA": {
+			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", true, 87),
+			"StartsUnflushed WaitsByFinish BoundsItsQueue SlowContexts UsesHostMemory BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit PTX=87",
+		},
+		"PoCL 3": {
+			device(pocl, "OpenCL 3.0 PoCL 3.1+debian  Linux", "cpu", true, 0),
+			"StartsUnflushed WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+		},
+		"PoCL 6": {
+			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", true, 0),
+			"StartsUnflushed WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+		},
+		"PoCL-Remote": {
+			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", false, 0),
+			"StartsUnflushed HostMemoryIsCoherent ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+		},
+		"PoCL 3 on a GPU": {
+			device(pocl, "OpenCL 3.0 PoCL 3.1", "gpu", false, 80),
+			"StartsUnflushed ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ PTX=80",
+		},
+		"Oclgrind": {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "NotThreadSafe ChecksAccesses LinksMissingFunctions Simulator"},
+	} {
+		got := TraitsOf(&test.info).String()
+		if got != test.want {
+			t.Errorf("%s has\n\t%s, want\n\t%s", name, got, test.want)
+		}
+		all += got
+	}
+	for field := range reflect.TypeFor[Traits]().Fields() {
+		if !strings.Contains(all, field.Name) {
+			t.Errorf("no driver here has %s", field.Name)
+		}
+	}
+}

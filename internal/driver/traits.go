@@ -1,0 +1,98 @@
+// Package driver knows what each OpenCL driver does beyond, or short of, what
+// the specification promises. It is the only code that knows a vendor's name:
+// the rest asks for a trait. It calls no driver.
+//
+// To add a driver, add a row to the table in table.go, and a case to its test.
+// A new habit also needs a field of Traits, whose zero value is what the
+// specification promises.
+package driver
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+// Traits are a device's habits, as far as they change what oclrun does. The zero
+// value relies on nothing but the specification, and is what an unknown vendor gets.
+type Traits struct {
+	// StartsUnflushed says that queued commands start without clFlush.
+	StartsUnflushed bool
+	// WaitsByFinish says that clFinish waits only for the work before it, and
+	// sooner than an event does. Commands then get no event.
+	WaitsByFinish bool
+	// BoundsItsQueue says that a full queue blocks the caller, so launches that
+	// nobody waits for need no checkpoints.
+	BoundsItsQueue bool
+	// WakesSlowly says that a short launch is better polled for than waited for.
+	WakesSlowly bool
+	// OverlapAborts says that launches of one kernel with different sizes or
+	// offsets must not run at once, even on different devices.
+	OverlapAborts bool
+	// NotThreadSafe says that calls of the driver must take turns.
+	NotThreadSafe bool
+	// SlowContexts says that making a context takes a good part of a second.
+	SlowContexts bool
+
+	// UsesHostMemory says that a kernel had better work on a host array in
+	// place, through CL_MEM_USE_HOST_PTR, than on a copy.
+	UsesHostMemory bool
+	// HostMemoryIsCoherent says that such a buffer is the host's memory itself,
+	// at any alignment that the kernel can take, with no copy to bring up to date.
+	HostMemoryIsCoherent bool
+	// PinnedIsFaster says that large arrays gain from a detour through pinned memory.
+	PinnedIsFaster bool
+	// PacksSmallInputs says that small inputs gain from sharing one transfer.
+	PacksSmallInputs bool
+	// BlockingReadIsFaster says that a read ends sooner if the call blocks.
+	BlockingReadIsFaster bool
+	// ConcurrentWrites says that several queues may write to separate parts of
+	// one buffer at once, which the specification leaves undefined.
+	ConcurrentWrites bool
+	// ChecksAccesses says that the driver reports accesses past a buffer's end,
+	// so an array gets a buffer of exactly its size.
+	ChecksAccesses bool
+
+	// UnderstatesGroupLimit says that a kernel may run in larger groups than the
+	// driver reports for it, and that the driver refuses those that are too large.
+	UnderstatesGroupLimit bool
+	// CompilesPerShape says that each new local size costs a compilation, as do
+	// the first launch with an offset and the first of SmallGrid or more.
+	CompilesPerShape bool
+	// BinaryIsCostly says that an executable's binary takes long to get, for each
+	// of its kernels, while a compiled object's does not.
+	BinaryIsCostly bool
+	// BuiltInPrefix is what the compiler puts before the name of a kernel that is
+	// called like a built-in function.
+	BuiltInPrefix string
+	// LinksMissingFunctions says that the linker accepts a call of a function that nothing defines.
+	LinksMissingFunctions bool
+	// PTX is the compute capability of a device that runs NVIDIA's instruction
+	// set, 90 for 9.0. Kernels that are tuned for those suit it.
+	PTX int
+
+	// Simulator says that the device is for finding bugs, and far too slow to be
+	// chosen while there is another.
+	Simulator bool
+}
+
+// SmallGrid is the global size from which a driver with CompilesPerShape uses other code.
+const SmallGrid = 65535
+
+// String lists the traits that are set.
+func (t Traits) String() string {
+	var set []string
+	for field, value := range reflect.ValueOf(t).Fields() {
+		switch {
+		case value.IsZero():
+		case value.Kind() == reflect.Bool:
+			set = append(set, field.Name)
+		default:
+			set = append(set, fmt.Sprintf("%s=%v", field.Name, value))
+		}
+	}
+	if len(set) == 0 {
+		return "none: only what the specification promises"
+	}
+	return strings.Join(set, " ")
+}
