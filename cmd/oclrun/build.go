@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/atomicfile"
 	"github.com/oclrun/oclrun/ocl/device"
 	"github.com/oclrun/oclrun/ocl/program"
 	"github.com/oclrun/oclrun/ocl/sigparse"
@@ -46,7 +47,7 @@ var buildCommand = &command{
 				_, err = out.Write(data)
 				return err
 			}
-			return writeFile(b.output, data)
+			return atomicfile.Write(b.output, data)
 		}
 	},
 }

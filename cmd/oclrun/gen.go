@@ -15,6 +15,7 @@ import (
 
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/gen"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/gotype"
+	"github.com/oclrun/oclrun/internal/atomicfile"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
@@ -90,7 +91,7 @@ func (g *genJob) run(out io.Writer, operands []string) error {
 	if err := checkNotSource(output, path, *g.cfg); err != nil {
 		return err
 	}
-	return writeFile(output, text)
+	return atomicfile.Write(output, text)
 }
 
 // kernels returns those to wrap. One whose signature isn't understood is among them, to be reported or skipped.

@@ -15,6 +15,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/oclrun/oclrun/internal/atomicfile"
 )
 
 // Limit is the size that the cache trims itself to.
@@ -120,28 +122,12 @@ func (c Cache) put(key [32]byte, data []byte) error {
 	if info, err := os.Lstat(path); err == nil && info.IsDir() {
 		_ = os.RemoveAll(path) // or else the rename reports it
 	}
-	return WriteFile(path, append(checksum(key, data), data...))
-}
-
-// WriteFile makes a private file appear whole or not at all.
-func WriteFile(path string, data []byte) error {
-	f, err := os.CreateTemp(filepath.Dir(path), "tmp-")
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name()) // or else trimming does
-	}
-	return err
+	return atomicfile.WritePrivate(path, append(checksum(key, data), data...))
 }
 
 var (
 	entryName = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	tempName  = regexp.MustCompile(`^tmp-[0-9]+$`)
+	tempName  = regexp.MustCompile(`^` + atomicfile.PrivatePrefix + `[0-9]+$`)
 )
 
 // list returns the files whose names match. Whatever else is in the folder isn't ours.
@@ -149,7 +135,8 @@ func (c Cache) list(name *regexp.Regexp) (files []fs.FileInfo, size int64) {
 	entries, _ := os.ReadDir(c.Dir) // a missing folder is an empty cache
 	for _, e := range entries {
 		if info, err := e.Info(); err == nil && name.MatchString(e.Name()) {
-			files, size = append(files, info), size+info.Size()
+			files = append(files, info)
+			size += info.Size()
 		}
 	}
 	return files, size
@@ -181,8 +168,11 @@ func (c Cache) trim(limit int64) {
 	}
 	files, size := c.list(entryName)
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
-	for ; size > limit && len(files) > 0; files = files[1:] {
-		_ = os.RemoveAll(filepath.Join(c.Dir, files[0].Name()))
-		size -= files[0].Size()
+	for _, f := range files {
+		if size <= limit {
+			break
+		}
+		_ = os.RemoveAll(filepath.Join(c.Dir, f.Name()))
+		size -= f.Size()
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/oclrun/oclrun/internal/atomicfile"
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/ocl/device"
@@ -73,7 +74,7 @@ func (st *store) record(t Trial) {
 		err = os.MkdirAll(filepath.Dir(st.path), 0o700)
 	}
 	if err == nil {
-		err = diskcache.WriteFile(st.path, data)
+		err = atomicfile.WritePrivate(st.path, data)
 	}
 	if err != nil {
 		slog.Debug("ocl: cannot store tuning results", "path", st.path, "err", err)
