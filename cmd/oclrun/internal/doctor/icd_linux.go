@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
-	"github.com/ebitengine/purego"
+	"github.com/oclrun/oclrun/internal/cl"
 )
 
 const vendorsFolder = "/etc/OpenCL/vendors"
@@ -73,15 +72,12 @@ func registration(path string) Note {
 }
 
 func driver(namedBy, library string) Note {
-	runtime.LockOSThread() // dlerror is per thread
-	defer runtime.UnlockOSThread()
-	// It stays loaded: drivers don't survive being unloaded, and the loader is about to want it.
-	lib, err := purego.Dlopen(library, purego.RTLD_LAZY|purego.RTLD_LOCAL)
+	isDriver, err := cl.ProbeDriver(library)
 	if err != nil {
 		return Note{Warn, "icd", fmt.Sprintf("%s names %s, which doesn't load: %v", namedBy, library, err),
 			"reinstall that driver, add its folder to LD_LIBRARY_PATH, or remove the entry"}
 	}
-	if _, err := purego.Dlsym(lib, "clGetExtensionFunctionAddress"); err != nil {
+	if !isDriver {
 		return Note{Warn, "icd", fmt.Sprintf("%s names %s, which is not an OpenCL driver", namedBy, library), "correct or remove the entry"}
 	}
 	return Note{Status: OK, Topic: "icd", Text: fmt.Sprintf("%s names %s, which loads", namedBy, library)}
