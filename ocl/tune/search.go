@@ -3,12 +3,9 @@ package tune
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"slices"
 	"time"
-
-	"github.com/schollz/progressbar/v3"
 
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/ocl"
@@ -95,13 +92,8 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 }
 
 func (s *Space) explore(ctx context.Context, candidates []Candidate, store *store) (o Outcome) {
-	progress := s.Progress
-	if progress == nil {
-		progress = io.Discard
-	}
-	bar := progressbar.NewOptions(len(candidates), progressbar.OptionSetWriter(progress),
-		progressbar.OptionSetDescription(s.Name), progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond))
-	defer fmt.Fprintln(progress)
+	bar := newProgressBar(s.Progress, s.Name, len(candidates))
+	defer bar.close()
 	start := time.Now()
 	for _, c := range candidates {
 		// What failed may work now: an included file or the reference may have been mended.
@@ -116,7 +108,7 @@ func (s *Space) explore(ctx context.Context, candidates []Candidate, store *stor
 			store.record(t)
 		}
 		o.Trials = append(o.Trials, t)
-		_ = bar.Add(1) // a broken progress writer doesn't stop a search
+		bar.step()
 	}
 	o.Complete = len(o.Trials) == len(candidates)
 	return o
