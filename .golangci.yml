@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [remote]
+  build-tags: [compat, remote]
 linters:
   default: standard
   exclusions:

@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: demo test bench lint cluster-demo
+.PHONY: demo test bench lint compat cluster-demo
 
 demo:
 	@sh scripts/setup.sh demo
@@ -22,3 +22,8 @@ cluster-demo:
 
 lint:
 	@sh scripts/lint.sh
+
+compat:
+	@sh scripts/setup.sh demo
+	@sh scripts/api.sh
+	@sh scripts/bundles.sh
