@@ -151,7 +151,8 @@ func (b *buildJob) compile(operands []string) ([]byte, error) {
 	var parts []io.Reader
 	for _, info := range infos {
 		part, failure := b.export(path, info)
-		parts, err = append(parts, part), errors.Join(err, failure)
+		parts = append(parts, part)
+		err = errors.Join(err, failure)
 	}
 	switch {
 	case err != nil:

@@ -73,10 +73,11 @@ func (c *checkJob) run(out io.Writer, paths []string) error {
 	var verdict error
 	for _, path := range paths {
 		r := c.check(path, infos)
-		if r.Error != "" || len(r.Findings) > 0 || slices.ContainsFunc(r.Builds, func(b trialBuild) bool { return !b.OK }) {
+		if !r.passed() {
 			verdict = errReported
 		}
-		if results = append(results, r); !*c.asJSON {
+		results = append(results, r)
+		if !*c.asJSON {
 			r.print(out)
 		}
 	}
@@ -145,6 +146,11 @@ func (c *checkJob) check(path string, infos []device.Info) checkedFile {
 		r.Builds = append(r.Builds, b)
 	}
 	return r
+}
+
+func (r checkedFile) passed() bool {
+	refused := slices.ContainsFunc(r.Builds, func(b trialBuild) bool { return !b.OK })
+	return r.Error == "" && len(r.Findings) == 0 && !refused
 }
 
 func (r checkedFile) print(out io.Writer) {

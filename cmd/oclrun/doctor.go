@@ -25,7 +25,8 @@ var doctorCommand = &command{
 				if n.Status == doctor.Fail {
 					err = errReported
 				}
-				if notes = append(notes, n); *asJSON {
+				notes = append(notes, n)
+				if *asJSON {
 					return
 				}
 				// Unbuffered, so that the last line shows where a broken driver hung or crashed.

@@ -23,7 +23,7 @@ func parseFlags(set *flag.FlagSet, args []string) (operands []string, err error)
 			return append(operands, args[i+1:]...), set.Parse(flags)
 		case len(arg) < 2 || arg[0] != '-':
 			operands = append(operands, arg)
-		case len(arg) > 2 && (arg[1] == 'D' || arg[1] == 'I') && arg[2] != '=' && set.Lookup(arg[1:2]) != nil:
+		case hasJoinedValue(set, arg):
 			flags = append(flags, arg[:2], arg[2:])
 		default:
 			flags = append(flags, arg)
@@ -34,6 +34,15 @@ func parseFlags(set *flag.FlagSet, args []string) (operands []string, err error)
 		}
 	}
 	return operands, set.Parse(flags)
+}
+
+// hasJoinedValue reports whether arg is like -DNAME or -Idir, for a command that has such a flag.
+func hasJoinedValue(set *flag.FlagSet, arg string) bool {
+	if len(arg) <= 2 || arg[2] == '=' {
+		return false
+	}
+	name := arg[1:2]
+	return (name == "D" || name == "I") && set.Lookup(name) != nil
 }
 
 func takesValue(f *flag.Flag) bool {

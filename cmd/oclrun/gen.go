@@ -100,12 +100,14 @@ func (g *genJob) kernels(path string) ([]sigparse.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+	index, skipped := indexByName(kernels), map[string]bool{}
 	for _, name := range g.skip {
-		if !slices.ContainsFunc(kernels, named(name)) {
+		if _, ok := index[name]; !ok {
 			return nil, fmt.Errorf("%s has no kernel %s to skip", path, name)
 		}
+		skipped[name] = true
 	}
-	kernels = slices.DeleteFunc(kernels, func(k sigparse.Kernel) bool { return slices.Contains(g.skip, k.Name) })
+	kernels = slices.DeleteFunc(kernels, func(k sigparse.Kernel) bool { return skipped[k.Name] })
 	if len(kernels) == 0 {
 		return nil, fmt.Errorf("%s has no kernel to wrap", path)
 	}

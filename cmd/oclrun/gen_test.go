@@ -3,6 +3,7 @@ package main
 import (
 	"go/format"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -114,7 +115,9 @@ func TestGenAwkwardSource(t *testing.T) {
 	for _, dir := range []string{"cl", "inc", "common"} {
 		ocltest.Check(t, os.RemoveAll(filepath.Join(f.dir, dir)))
 	}
-	f.exec("go", 0, "vet .")
+	if !testing.Short() { // vet analyses every dependency first
+		f.exec("go", 0, "vet .")
+	}
 	f.exec("go", 0, "generate .")
 	f.exec("go", 0, "run .", "<nil> <nil>\n0\n<nil> <nil> <nil> <nil>\n1121 7 9\n")
 
@@ -153,4 +156,36 @@ func TestGenRefusals(t *testing.T) {
 	f.oclrun(0, "gen k.cl -check")
 	f.write("k.cl", scale+"// changed\n")
 	f.oclrun(1, "gen k.cl -check", "not current")
+}
+
+func TestGenFormatsEmbeddedFiles(t *testing.T) {
+	f := newFolder(t, map[string]string{
+		"k.cl": "#include \"e.h\"\n#include \"a_longer_name.h\"\n#include \"q.h\"\n" + scale,
+		"e.h":  "", "a_longer_name.h": "// no line end", "q.h": "//`a` \t\n//go:generate false\n//`",
+	}, noDriver)
+	text := f.oclrun(0, "gen k.cl -o -", `"e.h": {`, `"q.h": {`)
+	if want := string(ocltest.Must(format.Source([]byte(text)))); text != want {
+		t.Errorf("got\n%s\nwant\n%s", text, want)
+	}
+}
+
+func TestNoteOnAStructThatDependsOnAFeature(t *testing.T) {
+	f := newFolder(t, map[string]string{"k.cl": `#ifdef cl_khr_fp64
+		#define WORD uint
+		#else
+		#define WORD  int
+		#endif
+		typedef struct { struct { WORD w; } inner[2]; } varies;
+		typedef struct { int w; } fixed;
+		kernel void a(global varies *v) {}
+		kernel void b(global fixed *f) {}
+		kernel void c(global varies *v) {}`}, noDriver)
+	cmd := exec.Command(binary, "sig", "k.cl")
+	cmd.Dir = f.dir
+	out := string(ocltest.Must(cmd.CombinedOutput()))
+	for kernel, want := range map[string]bool{"a": true, "b": false, "c": true} {
+		if strings.Contains(out, "the signature of "+kernel+" depends") != want {
+			t.Errorf("kernel %s: want a note = %v in\n%s", kernel, want, out)
+		}
+	}
 }

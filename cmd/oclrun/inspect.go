@@ -70,6 +70,12 @@ type deviceFit struct {
 	From string `json:"from"`
 }
 
+var fitTexts = map[string]string{
+	"binary":  "has a binary",
+	"source":  "compiles the source on loading",
+	"nothing": "no binary for this device and driver; build it here, or with -source",
+}
+
 func inspect(contents program.Contents) (inspection, error) {
 	infos, err := device.List("")
 	if err != nil && !errors.Is(err, device.ErrNoDevice) {
@@ -119,10 +125,6 @@ func (r inspection) print(out io.Writer, path string) {
 		fmt.Fprintln(out, "  there is no OpenCL device; 'oclrun doctor' looks for the cause")
 	}
 	for _, d := range r.Devices {
-		fmt.Fprintf(out, "  %d: %s: %s\n", d.Index, d.Name, map[string]string{
-			"binary":  "has a binary",
-			"source":  "compiles the source on loading",
-			"nothing": "no binary for this device and driver; build it here, or with -source",
-		}[d.From])
+		fmt.Fprintf(out, "  %d: %s: %s\n", d.Index, d.Name, fitTexts[d.From])
 	}
 }

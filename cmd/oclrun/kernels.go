@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -27,13 +26,15 @@ func readKernels(path string, cfg sigparse.Config) ([]sigparse.Kernel, error) {
 	if err != nil && len(further) == 0 {
 		return nil, err
 	}
+	index, types := indexByName(kernels), typeComparer{}
 	for _, k := range further {
-		switch i := slices.IndexFunc(kernels, named(k.Name)); {
-		case i < 0:
+		switch i, known := index[k.Name]; {
+		case !known:
+			index[k.Name] = len(kernels)
 			kernels = append(kernels, k)
 		case kernels[i].Err != nil && k.Err == nil:
 			kernels[i] = k
-		case k.Err == nil && !slices.EqualFunc(kernels[i].Params, k.Params, sameParam):
+		case k.Err == nil && !slices.EqualFunc(kernels[i].Params, k.Params, types.sameParam):
 			fmt.Fprintf(os.Stderr, "%v: note: the signature of %s depends on optional features, which are taken to be absent; "+
 				"name those that your devices have, as in -assume cl_khr_fp64\n", kernels[i].Pos, k.Name)
 		}
@@ -41,11 +42,14 @@ func readKernels(path string, cfg sigparse.Config) ([]sigparse.Kernel, error) {
 	return kernels, nil
 }
 
-func named(name string) func(sigparse.Kernel) bool {
-	return func(k sigparse.Kernel) bool { return k.Name == name }
+// indexByName gives the position of the first kernel of each name.
+func indexByName(kernels []sigparse.Kernel) map[string]int {
+	index := make(map[string]int, len(kernels))
+	for i, k := range slices.Backward(kernels) {
+		index[k.Name] = i
+	}
+	return index
 }
-
-func sameParam(a, b sigparse.Param) bool { return reflect.DeepEqual(a.Type, b.Type) }
 
 type macros = func(name string) (value string, defined bool)
 

@@ -49,7 +49,8 @@ func main() {
 	// A buffer keeps its first error, so one test at the end notices a full disk.
 	out := bufio.NewWriter(os.Stdout)
 	err := dispatch(out, args[0], args[1:])
-	if err = cmp.Or(out.Flush(), err); err == nil {
+	err = cmp.Or(out.Flush(), err)
+	if err == nil {
 		return
 	}
 	if _, ok := errors.AsType[usageError](err); ok {

@@ -79,11 +79,13 @@ type describedField struct {
 }
 
 // describeKernels also returns the errors of the kernels that aren't understood.
-func describeKernels(kernels []sigparse.Kernel) (s signatures, err error) {
-	types := &gotype.Mapper{Scope: gotype.Scope{}, Half: func() string { return "float16.Float16" }}
+func describeKernels(kernels []sigparse.Kernel) (signatures, error) {
+	var s signatures
+	var failures []error
+	types := &gotype.Mapper{Half: func() string { return "float16.Float16" }}
 	for _, k := range kernels {
 		if k.Err != nil {
-			err = errors.Join(err, k.Err)
+			failures = append(failures, k.Err)
 		}
 		d := describedKernel{k, []describedParam{}}
 		for _, p := range k.Params {
@@ -95,7 +97,7 @@ func describeKernels(kernels []sigparse.Kernel) (s signatures, err error) {
 	for _, t := range types.Structs {
 		s.Structs = append(s.Structs, describeStruct(t))
 	}
-	return s, err
+	return s, errors.Join(failures...)
 }
 
 func describeParam(types *gotype.Mapper, p sigparse.Param) describedParam {
@@ -103,14 +105,24 @@ func describeParam(types *gotype.Mapper, p sigparse.Param) describedParam {
 	if err != nil {
 		return describedParam{Param: p, Problem: err.Error()}
 	}
-	return describedParam{Param: p, Go: [...]string{
-		gotype.Value:   mapped.Expr,
-		gotype.Array:   "[]" + mapped.Expr,
-		gotype.Untyped: "[]byte",
-		gotype.Local:   "ocl.LocalMem(n)",
-		gotype.Image:   "*buffers.Image",
-		gotype.Sampler: "buffers.Sampler",
-	}[mapped.Class]}
+	return describedParam{Param: p, Go: goArgument(mapped)}
+}
+
+// goArgument spells what a caller would usually pass.
+func goArgument(p gotype.Param) string {
+	switch p.Class {
+	case gotype.Array:
+		return "[]" + p.Expr
+	case gotype.Untyped:
+		return "[]byte"
+	case gotype.Local:
+		return "ocl.LocalMem(n)"
+	case gotype.Image:
+		return "*buffers.Image"
+	case gotype.Sampler:
+		return "buffers.Sampler"
+	}
+	return p.Expr
 }
 
 func describeStruct(t *gotype.Struct) describedStruct {

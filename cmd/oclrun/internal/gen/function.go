@@ -3,7 +3,7 @@ package gen
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,9 +36,9 @@ func (g *generator) mapParams(w *wrapper) error {
 }
 
 func (g *generator) function(w wrapper) string {
-	scope := maps.Clone(g.types.Scope) // so that no parameter hides a type or an import
+	scope := g.types.Scope.Inner() // so that no parameter hides a type or an import
 	var typeParams, params, args []string
-	var notes string
+	var notes strings.Builder
 	for i, p := range w.Params {
 		name := scope.Take(gotype.Unexported(cmp.Or(p.Name, "arg"+strconv.Itoa(i+1))))
 		typ, arg := w.goParams[i].Expr, name
@@ -48,23 +48,25 @@ func (g *generator) function(w wrapper) string {
 			typeParams = append(typeParams, typ+" "+g.constraint(p, w.goParams[i]))
 		case gotype.Untyped:
 			typ = "any"
-			notes += name + " is a void pointer, which takes a slice or a buffer of any plain data.\n"
+			fmt.Fprintf(&notes, "%s is a void pointer, which takes a slice or a buffer of any plain data.\n", name)
 		case gotype.Local:
 			typ, arg = "int", g.pkg(oclPath)+".LocalMem("+name+")"
-			notes += fmt.Sprintf("%s is how many elements of local memory (%s) each work-group gets.\n", name, p.Type.Elem.Name)
+			fmt.Fprintf(&notes, "%s is how many elements of local memory (%s) each work-group gets.\n", name, p.Type.Elem.Name)
 		case gotype.Sampler:
 			typ = g.pkg(buffersPath) + ".Sampler"
 		}
-		params, args = append(params, name+" "+typ), append(args, arg)
+		params = append(params, name+" "+typ)
+		args = append(args, arg)
 	}
 	prog, opts := scope.Take("prog"), scope.Take("opts")
-	params = append(append([]string{prog + g.expand(" «Program»")}, params...), opts+g.expand(" ...«ocl».LaunchOption"))
-	args = append([]string{strconv.Quote(w.Name), opts}, args...)
+	params = slices.Insert(params, 0, prog+g.expand(" «Program»"))
+	params = append(params, opts+g.expand(" ...«ocl».LaunchOption"))
+	args = slices.Insert(args, 0, strconv.Quote(w.Name), opts)
 
 	doc := fmt.Sprintf("%s runs the kernel %s and waits for its results.\n", w.goName, w.Name)
-	for _, paragraph := range []string{w.Doc, notes} {
-		if paragraph = strings.TrimSpace(paragraph); paragraph != "" {
-			doc += "\n" + paragraph + "\n"
+	for _, paragraph := range []string{w.Doc, notes.String()} {
+		if text := strings.TrimSpace(paragraph); text != "" {
+			doc += "\n" + text + "\n"
 		}
 	}
 	generic := ""

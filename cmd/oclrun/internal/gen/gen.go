@@ -62,10 +62,11 @@ func Generate(r Request) ([]byte, error) {
 		wrappers[i] = wrapper{Kernel: k, goName: g.types.Scope.Take(gotype.Prefixed(g.types.Prefix, k.Name))}
 	}
 	g.nameHelpers()
+	refusals := make([]error, len(wrappers))
 	for i := range wrappers {
-		err = errors.Join(err, g.mapParams(&wrappers[i]))
+		refusals[i] = g.mapParams(&wrappers[i])
 	}
-	if err = cmp.Or(err, g.clash()); err != nil {
+	if err := cmp.Or(errors.Join(refusals...), g.clash()); err != nil {
 		return nil, err
 	}
 
@@ -75,22 +76,27 @@ func Generate(r Request) ([]byte, error) {
 		functions.WriteString(g.function(w))
 	}
 	body := g.structs() + functions.String() + g.constraints()
-	body = g.program(source) + body + g.files(source)
+	body = g.program(source) + body
+	files := g.files(source)
 	text := fmt.Sprintf("%s from %s. DO NOT EDIT.\n\npackage %s\n\n%s%s", Mark, oneLine(path.Base(source.main)), r.Package, g.importBlock(), body)
-	return format.Source([]byte(text))
+	formatted, err := format.Source([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return append(formatted, "\n"+files...), nil
 }
 
 func newGenerator(r Request) *generator {
 	g := &generator{Request: r, imports: map[string]string{}, used: map[string]bool{}, helpers: map[string]string{}}
 	g.Name = gotype.Exported(r.Name)
-	g.types = gotype.Mapper{Scope: gotype.Scope{}, Half: func() string { return g.pkg(halfPath) + ".Float16" }}
+	g.types = gotype.Mapper{Half: func() string { return g.pkg(halfPath) + ".Float16" }}
 	if !r.Bare {
 		g.types.Prefix = g.Name
 	}
 	// Go lets no import have a name that the package declares, in whichever file.
-	declared := gotype.Scope{}
+	var declared gotype.Scope
 	for name := range r.Declared {
-		declared[name] = true
+		declared.Reserve(name)
 	}
 	for _, p := range []string{oclPath, buffersPath, halfPath, imagePath, fstestPath} {
 		g.imports[p] = g.types.Scope.Take(declared.Take(path.Base(p)))
@@ -122,9 +128,9 @@ func (g *generator) importBlock() string {
 }
 
 func (g *generator) clash() error {
-	for _, name := range slices.Sorted(maps.Keys(g.types.Scope)) {
-		if file, ok := g.Declared[name]; ok {
-			return fmt.Errorf("the name %s is needed, but %s declares it; choose other names with -name", name, file)
+	for _, name := range slices.Sorted(maps.Keys(g.Declared)) {
+		if g.types.Scope.Has(name) {
+			return fmt.Errorf("the name %s is needed, but %s declares it; choose other names with -name", name, g.Declared[name])
 		}
 	}
 	return nil
@@ -155,10 +161,14 @@ func (g *generator) structs() string {
 	return b.String()
 }
 
+// files returns the embedded sources as gofmt would leave them, since gofmt takes quadratic time over a
+// literal of many parts. Every source ends with a line end, so there are no one-line entries to align.
 func (g *generator) files(source *tree) string {
-	text := g.expand("var «files» = «fstest».MapFS{\n")
+	var b strings.Builder
+	b.WriteString(g.expand("var «files» = «fstest».MapFS{\n"))
 	for _, name := range slices.Sorted(maps.Keys(source.files)) {
-		text += fmt.Sprintf("%q: {Data: []byte(%s)},\n", name, literal(string(source.files[name].Data)))
+		fmt.Fprintf(&b, "\t%q: {Data: []byte(%s)},\n", name, literal(string(source.files[name].Data)))
 	}
-	return text + "}\n"
+	b.WriteString("}\n")
+	return b.String()
 }

@@ -110,15 +110,16 @@ func (g *generator) constraints() (text string) {
 }
 
 func (g *generator) program(source *tree) string {
-	var fixed string
+	var options strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(g.Config.Defines)) {
-		fixed += fmt.Sprintf("%s.Define(%q, %q),\n", g.pkg(oclPath), name, g.Config.Defines[name])
+		fmt.Fprintf(&options, "%s.Define(%q, %q),\n", g.pkg(oclPath), name, g.Config.Defines[name])
 	}
 	for _, dir := range source.includeDirs {
-		fixed += fmt.Sprintf("%s.IncludeDir(%q),\n", g.pkg(oclPath), dir)
+		fmt.Fprintf(&options, "%s.IncludeDir(%q),\n", g.pkg(oclPath), dir)
 	}
-	if fixed != "" {
-		fixed = g.expand("opts = append([]«ocl».BuildOption{\n") + fixed + "}, opts...)\n"
+	fixed := ""
+	if options.Len() > 0 {
+		fixed = g.expand("opts = append([]«ocl».BuildOption{\n") + options.String() + "}, opts...)\n"
 	}
 	return fmt.Sprintf(g.expand(programText), oneLine(path.Base(source.main)), fixed, source.main)
 }

@@ -15,15 +15,23 @@ func literal(text string) string {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		// go generate doesn't parse, so it would run a directive that starts a line inside a raw string.
 		directive := i > 0 && text[i-1] == '\n' && strings.HasPrefix(text[i:], "//go:")
-		if directive || r == '`' || r == utf8.RuneError || !unicode.IsPrint(r) && r != '\n' && r != '\t' {
+		if directive || !fitsRawString(r) {
 			if start < i {
 				parts = append(parts, "`"+text[start:i]+"`")
 			}
-			parts, start = append(parts, strconv.Quote(text[i:i+size])), i+size
+			parts = append(parts, strconv.Quote(text[i:i+size]))
+			start = i + size
 		}
 		i += size
 	}
 	return strings.Join(append(parts, "`"+text[start:]+"`"), " + ")
+}
+
+func fitsRawString(r rune) bool {
+	if r == '`' || r == utf8.RuneError {
+		return false
+	}
+	return unicode.IsPrint(r) || r == '\n' || r == '\t'
 }
 
 // oneLine makes text fit for a place inside a line comment.

@@ -2,8 +2,6 @@ package gotype
 
 import (
 	"go/token"
-	"go/types"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,17 +46,4 @@ func Prefixed(prefix, text string) string {
 		return name
 	}
 	return prefix + name
-}
-
-// A Scope holds the names that are in use.
-type Scope map[string]bool
-
-// Take returns name, with a number added if it is in use or is one of Go's own, and marks it as used.
-func (s Scope) Take(name string) string {
-	free := name
-	for n := 2; s[free] || token.IsKeyword(free) || types.Universe.Lookup(free) != nil; n++ {
-		free = name + "_" + strconv.Itoa(n)
-	}
-	s[free] = true
-	return free
 }

@@ -4,7 +4,6 @@ package gotype
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -44,6 +43,21 @@ type Mapper struct {
 	Half func() string
 	// Structs holds the structs met so far, each after those that it contains.
 	Structs []*Struct
+
+	mapped   map[recordID]mapping
+	declared map[string]*Struct // by definition
+}
+
+// A recordID is the same for all uses of a struct under one name, which share their fields.
+type recordID struct {
+	fields *sigparse.Field
+	name   string
+	size   int
+}
+
+type mapping struct {
+	typ Type
+	err error
 }
 
 // Map returns the Go type for a value or a pointer's element.
@@ -76,7 +90,8 @@ func (m *Mapper) mapAs(t *sigparse.Type, hint string) (Type, error) {
 		if t.Kind == sigparse.Vector && n == 3 {
 			n = 4
 		}
-		return Type{fmt.Sprintf("[%d]%s", n, elem.Expr), n * elem.Size, elem.Align, elem.Exact && n*elem.Size == t.Size}, err
+		size := n * elem.Size
+		return Type{Expr: fmt.Sprintf("[%d]%s", n, elem.Expr), Size: size, Align: elem.Align, Exact: elem.Exact && size == t.Size}, err
 	case t.Kind == sigparse.Pointer:
 		return Type{}, fmt.Errorf("the pointer %s means nothing to the host", t.Name)
 	}
@@ -85,13 +100,30 @@ func (m *Mapper) mapAs(t *sigparse.Type, hint string) (Type, error) {
 
 func bytes(n int) Type { return Type{fmt.Sprintf("[%d]byte", n), n, 1, true} }
 
+// record goes through a struct's fields once, however many parameters have it.
 func (m *Mapper) record(t *sigparse.Type, hint string) (Type, error) {
+	if m.mapped == nil {
+		m.mapped, m.declared = map[recordID]mapping{}, map[string]*Struct{}
+	}
+	id := recordID{name: t.Name, size: t.Size}
+	if len(t.Fields) > 0 {
+		id.fields = &t.Fields[0]
+	}
+	result, ok := m.mapped[id]
+	if !ok {
+		result.typ, result.err = m.declare(t, hint)
+		m.mapped[id] = result
+	}
+	return result.typ, result.err
+}
+
+func (m *Mapper) declare(t *sigparse.Type, hint string) (Type, error) {
 	name := strings.TrimSuffix(strings.TrimPrefix(t.Name, "struct "), "_t")
 	if name == "struct" || strings.ContainsAny(name, "<({") {
 		name = cmp.Or(hint, "struct")
 	}
 	s := &Struct{Type: Type{Align: 1, Exact: true}, Source: t}
-	names := Scope{}
+	var names Scope
 	for _, f := range t.Fields {
 		goName := names.Take(Exported(cmp.Or(f.Name, f.Type.Kind.String())))
 		typ, err := m.mapAs(f.Type, name+"_"+goName)
@@ -105,19 +137,23 @@ func (m *Mapper) record(t *sigparse.Type, hint string) (Type, error) {
 		s.Fields = append(s.Fields, field)
 	}
 	s.layOut()
-	// A struct has as many names as typedefs, but only one place of definition.
-	for _, known := range m.Structs {
-		if known.Source.Size == t.Size && slices.EqualFunc(known.Fields, s.Fields, sameField) {
-			return known.Type, nil
-		}
+	definition := s.definition()
+	if known := m.declared[definition]; known != nil {
+		return known.Type, nil
 	}
 	s.Expr = m.Scope.Take(Prefixed(m.Prefix, name))
+	m.declared[definition] = s
 	m.Structs = append(m.Structs, s)
 	return s.Type, nil
 }
 
-func sameField(a, b Field) bool {
-	return a.Type == b.Type && a.Name == b.Name && a.Source.Pos == b.Source.Pos
+// definition identifies a struct, which has as many names as typedefs, but only one place in the source.
+func (s *Struct) definition() string {
+	text := fmt.Append(nil, s.Source.Size)
+	for _, f := range s.Fields {
+		text = fmt.Appendf(text, " %s %v %#v", f.Name, f.Type, f.Source.Pos)
+	}
+	return string(text)
 }
 
 // fold is how the library compares the names of fields.
@@ -134,13 +170,16 @@ func (s *Struct) layOut() {
 	}
 	for _, f := range s.Fields {
 		padTo(f.Source.Offset)
-		padded, end = append(padded, f), f.Source.Offset+f.Size
+		padded = append(padded, f)
+		end = f.Source.Offset + f.Size
 		s.Exact = s.Exact && f.Exact && f.Source.Offset%f.Align == 0
-		s.Size, s.Align = roundUp(s.Size, f.Align)+f.Size, max(s.Align, f.Align)
+		s.Size = roundUp(s.Size, f.Align) + f.Size
+		s.Align = max(s.Align, f.Align)
 	}
 	padTo(s.Source.Size)
 	s.Size = roundUp(s.Size, s.Align)
-	if s.Exact = s.Exact && s.Source.Size%s.Align == 0; s.Exact {
+	s.Exact = s.Exact && s.Source.Size%s.Align == 0
+	if s.Exact {
 		s.Fields, s.Size = padded, s.Source.Size
 	}
 }
