@@ -248,6 +248,7 @@ func TestLimits(t *testing.T) {
 	}
 	tokens := doubling("#define A0 x\n", "#define A%d A%d A%[2]d\n", 60)
 	nothing := doubling("#define A0\n", "#define A%d A%d A%[2]d\n", 60)
+	slow := map[string]bool{"size": true, "many tokens": true, "much work": true}
 	for name, text := range map[string]string{
 		"include cycle":       `#include "self.h"`,
 		"include fan":         `#include "40.h"`,
@@ -265,6 +266,9 @@ func TestLimits(t *testing.T) {
 		"conditionals":        strings.Repeat("#if 1\n", 300),
 		"parentheses":         "#if " + strings.Repeat("(", 100000) + "\n#endif",
 	} {
+		if testing.Short() && slow[name] {
+			continue
+		}
 		start := time.Now()
 		if _, err := runText(text, Config{FS: fsys}); !errors.Is(err, ErrLimit) {
 			t.Errorf("%s: got %.200v", name, err)
