@@ -119,7 +119,9 @@ func TestGenAwkwardSource(t *testing.T) {
 		f.exec("go", 0, "vet .")
 	}
 	f.exec("go", 0, "generate .")
-	f.exec("go", 0, "run .", "<nil> <nil>\n0\n<nil> <nil> <nil> <nil>\n1121 7 9\n")
+	if !testing.Short() { // the driver compiles three kernels; examples/generated runs a simpler source
+		f.exec("go", 0, "run .", "<nil> <nil>\n0\n<nil> <nil> <nil> <nil>\n1121 7 9\n")
+	}
 
 	f.write("wrong.go", `package main
 import ("github.com/oclrun/oclrun/ocl/buffers"; "github.com/x448/float16")

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	dir := ocltest.Must(os.MkdirTemp("", "oclrun-command-"))
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "oclrun.exe")
-	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-w", "-o", binary, ".").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	if err := os.Setenv("OCL_CACHE", filepath.Join(dir, "cache")); err != nil {
@@ -117,7 +117,9 @@ func TestDevicesAndDoctor(t *testing.T) {
 	f.oclrun(0, "devices -json", `"default": true`)
 	f.oclrun(1, "devices -device nothing", info.Name)
 	f.oclrun(0, "doctor", "ran a kernel correctly")
-	f.with("OCL_DEVICE=nothing").oclrun(1, "doctor -json", "unset OCL_DEVICE")
+	if !testing.Short() { // doctor compiles anew each time
+		f.with("OCL_DEVICE=nothing").oclrun(1, "doctor -json", "unset OCL_DEVICE")
+	}
 	f.with(noDriver).oclrun(1, "devices", "no OpenCL device")
 	f.with(noDriver).oclrun(1, "doctor", "unset OCL_LIBRARY")
 	if runtime.GOOS == "linux" {
