@@ -15,7 +15,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/device"
 )
@@ -63,14 +63,14 @@ func TestMemoryCacheIsBounded(t *testing.T) {
 	dev := ot.Device(t)
 	held := kernel(t, addSource, "add")
 	run := func(i int) { ot.Check(t, ocl.Run(addSource, []int32{1}, []int32{1}, 1, ocl.Define("N", i))) }
-	for i := range 4 * rt.MaxPrograms {
+	for i := range 4 * built.MaxPrograms {
 		run(i)
 		run(0) // in use, so it stays
 	}
-	if n := cl.Live(); n > 2*rt.MaxPrograms+10 {
+	if n := cl.Live(); n > 2*built.MaxPrograms+10 {
 		t.Errorf("%d handles are live", n)
 	}
-	if n := dev.Stats().Compiles; n != 4*rt.MaxPrograms+1 {
+	if n := dev.Stats().Compiles; n != 4*built.MaxPrograms+1 {
 		t.Errorf("%d compilations", n)
 	}
 	ot.Check(t, held.Run([]int32{1}, []int32{1}, 1))

@@ -76,7 +76,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 	staged, slowContexts := ot.Traits(t, ot.Staged), ot.Traits(t).SlowContexts
 	found, baseline := ot.Must(rt.Describe(raw.Device)), cl.Live()
 	open := func(o rt.Options) (*ocl.Device, error) {
-		d, err := rt.Adopt(found.ID, raw.Context, 0, o)
+		d, err := rt.Process.Adopt(found.ID, raw.Context, 0, o)
 		if err != nil {
 			return nil, err
 		}

@@ -7,14 +7,14 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
 
 func TestSizesAroundEveryThreshold(t *testing.T) {
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
-		thresholds := []int{4096, 16 << 10, rt.StageFrom, rt.ChunkSize / 2, rt.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), rt.MaxStagers) * rt.ChunkSize}
+		thresholds := []int{4096, 16 << 10, transfer.StageFrom, transfer.ChunkSize / 2, transfer.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), transfer.MaxStagers) * transfer.ChunkSize}
 		add := kernel(t, addSource, "add", ocl.On(dev))
 		for _, bytes := range thresholds[:ot.Scale(t, len(thresholds), 1)] {
 			for _, shift := range []int{-1, 0, 1} { // of the length, and of the start too
@@ -96,7 +96,7 @@ func TestLargeCallHoldsNoCopy(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		ot.Check(t, runMul(a, ocl.Convert(wide), c, ocl.On(dev)))
 		runtime.ReadMemStats(&after)
-		if extra := after.TotalAlloc - before.TotalAlloc; extra > (2*rt.MaxStagers+1)*rt.ChunkSize {
+		if extra := after.TotalAlloc - before.TotalAlloc; extra > (2*transfer.MaxStagers+1)*transfer.ChunkSize {
 			t.Errorf("the call allocated %d bytes", extra)
 		}
 		ot.Equal(t, c, constant(n, float32(6)))

@@ -3,7 +3,6 @@ package ocl
 import (
 	"io"
 	"io/fs"
-	"sync"
 
 	"github.com/oclrun/oclrun/ocl/launch"
 	"github.com/oclrun/oclrun/ocl/program"
@@ -23,8 +22,7 @@ type (
 
 // A Program is a handle to a program that is built for one device.
 type Program struct {
-	built   *program.Program
-	kernels sync.Map // of *Kernel, by name
+	built *program.Program
 }
 
 func wrap(p *program.Program, err error) (*Program, error) {
@@ -101,21 +99,12 @@ func (p *Program) inner() *program.Program {
 
 // Kernel returns the kernel of the given name, which works until p is closed.
 func (p *Program) Kernel(name string) (*Kernel, error) {
-	if p.Signatures() != nil {
-		if k, ok := p.kernels.Load(name); ok {
-			return k.(*Kernel), nil
-		}
-	}
-	k, err := launch.NewKernel(p.inner(), name)
-	if err == nil {
-		p.kernels.Store(name, k)
-	}
-	return k, err
+	return launch.NewKernel(p.inner(), name)
 }
 
 // Run runs the kernel of the given name and waits for its results.
 func (p *Program) Run(name string, args ...any) error {
-	k, err := p.Kernel(name)
+	k, err := launch.NewKernel(p.inner(), name)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+	"github.com/oclrun/oclrun/internal/config"
 )
 
 var (
@@ -52,7 +52,7 @@ func load() error {
 	if bits.UintSize != 64 {
 		return errors.New("only 64-bit programs are supported")
 	}
-	names, chosen := libraryNames, os.Getenv("OCL_LIBRARY")
+	names, chosen := libraryNames, config.Library()
 	if chosen != "" {
 		names = []string{chosen}
 	}

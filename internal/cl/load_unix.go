@@ -3,11 +3,11 @@
 package cl
 
 import (
-	"os"
 	"path/filepath"
 	"runtime"
 
 	"github.com/ebitengine/purego"
+	"github.com/oclrun/oclrun/internal/config"
 )
 
 var libraryNames = func() []string {
@@ -21,7 +21,7 @@ func driverNames() []string {
 	if runtime.GOOS == "darwin" {
 		return nil // Apple's framework is a driver, not a loader
 	}
-	return append(filepath.SplitList(os.Getenv("OCL_ICD_FILENAMES")), "libnvidia-opencl.so.1")
+	return append(filepath.SplitList(config.ICDFilenames()), "libnvidia-opencl.so.1")
 }
 
 func openLibrary(name string) (uintptr, error) {

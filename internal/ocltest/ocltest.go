@@ -162,7 +162,7 @@ func Forced(t testing.TB, change func(*driver.Traits)) *device.Device {
 func With(t testing.TB, opts rt.Options) *device.Device {
 	t.Helper()
 	found := Must(rt.Describe(cl.Device(Device(t).Handles().Device)))
-	dev := (*device.Device)(rt.NewHandle(Must(rt.Open(found, opts))))
+	dev := (*device.Device)(rt.NewHandle(Must(rt.Process.Open(found, opts))))
 	t.Cleanup(func() { Check(t, dev.Close()) })
 	return dev
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/memory"
 )
 
 // The values of cl_channel_order that Go's types map to by themselves.
@@ -71,11 +71,11 @@ func Lookup(f cl.ImageFormat) (Format, bool) {
 }
 
 // Describe returns the image of the given format and size.
-func (f Format) Describe(size []int) (*rt.Image, error) {
+func (f Format) Describe(size []int) (*memory.Image, error) {
 	if len(size) != 2 && len(size) != 3 {
 		return nil, fmt.Errorf("an image's size is two or three numbers, not %v", size)
 	}
-	i := &rt.Image{Format: f.ImageFormat, Dims: len(size), Size: [3]int{1, 1, 1}, Pixel: f.Channels * f.Num.Size, Name: f.Name}
+	i := &memory.Image{Format: f.ImageFormat, Dims: len(size), Size: [3]int{1, 1, 1}, Pixel: f.Channels * f.Num.Size, Name: f.Name}
 	copy(i.Size[:], size)
 	return i, nil
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 )
 
 // relayChunk bounds the host memory of a copy between devices.
@@ -34,20 +36,20 @@ func relay(to, from *Op) error {
 	if err := from.Wait(); err != nil || dst.Size == 0 {
 		return err
 	}
-	move := func(m *Mem, host unsafe.Pointer, offset, size int) []Move {
-		return []Move{{Mem: m.Store(), Offset: m.Offset + offset, Host: layout.Flat(host, size, 1), Codec: layout.Raw(1)}}
+	move := func(m *Mem, host unsafe.Pointer, offset, size int) []transfer.Move {
+		return []transfer.Move{{Mem: m.Store(), Offset: m.Offset + offset, Host: layout.Flat(host, size, 1), Codec: layout.Raw(1)}}
 	}
 	if to.Dev.Context == from.Dev.Context {
 		return errors.Join(to.Copy(dst.Store(), src.Store(), dst.Offset, src.Offset, dst.Size), to.Wait())
 	}
 	if from.Dev.Info.SharesMemory { // mapping is free there, so one copy does it
-		queue := from.lane.queue
-		p, err := queue.Map(src.Store(), cl.MapRead, src.Offset, src.Size)
+		q := from.Queue()
+		p, err := q.Map(src.Store(), cl.MapRead, src.Offset, src.Size)
 		if err != nil {
 			return err
 		}
 		err = errors.Join(to.Upload(move(dst, p, 0, dst.Size)), to.Wait())
-		return errors.Join(err, queue.Unmap(src.Store(), p, from.event(downloading, true)))
+		return errors.Join(err, q.Unmap(src.Store(), p, from.Event(queue.Downloading, true)))
 	}
 	chunk := unsafe.Pointer(&make([]byte, min(dst.Size, relayChunk))[0])
 	for done := 0; done < dst.Size; done += relayChunk {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/oclrun/oclrun/internal/config"
 )
 
 type event struct {
@@ -30,7 +32,7 @@ type writer struct {
 var epoch = time.Now()
 
 var output = sync.OnceValue(func() *writer {
-	path := os.Getenv("OCL_TRACE")
+	path := config.Trace()
 	if path == "" {
 		return nil
 	}

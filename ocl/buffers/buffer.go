@@ -15,6 +15,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl/device"
 )
 
@@ -46,7 +47,7 @@ func holding[T any](dev *device.Device, n int, f func(*rt.Device, reflect.Type) 
 		return err
 	}
 	defer d.Release()
-	if err := d.Fits(n, int(t.Size())); err != nil {
+	if err := d.Memory.Fits(n, int(t.Size())); err != nil {
 		return err
 	}
 	return f(d, t)
@@ -104,7 +105,7 @@ func Adopt[T any](dev *device.Device, mem uintptr) (b *Buffer[T], err error) {
 // system, so make few and reuse them.
 func Pinned[T any](dev *device.Device, n int) (s []T, err error) {
 	err = holding[T](dev, n, func(d *rt.Device, t reflect.Type) error {
-		p, err := d.Pinned(n * int(t.Size()))
+		p, err := d.Transfers.Pinned(n * int(t.Size()))
 		if err == nil {
 			s = unsafe.Slice((*T)(p), n)
 		}
@@ -113,10 +114,10 @@ func Pinned[T any](dev *device.Device, n int) (s []T, err error) {
 	return s, fail("pin", err)
 }
 
-func moves[T any](m *rt.Mem, data []T, at int) []rt.Move {
+func moves[T any](m *rt.Mem, data []T, at int) []transfer.Move {
 	size := int(m.Elem.Size())
 	host := layout.Flat(unsafe.Pointer(unsafe.SliceData(data)), len(data), size)
-	return []rt.Move{{Mem: m.Store(), Offset: m.Offset + at*size, Host: host, Codec: layout.Raw(size)}}
+	return []transfer.Move{{Mem: m.Store(), Offset: m.Offset + at*size, Host: host, Codec: layout.Raw(size)}}
 }
 
 func (b *Buffer[T]) handle() *rt.MemHandle { return rt.HandleOf(b) }

@@ -8,6 +8,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl/device"
 )
 
@@ -39,7 +40,7 @@ func NewImage(dev *device.Device, format Format, size ...int) (*Image, error) {
 		return nil, fmt.Errorf("ocl: new image: %v is unknown", format)
 	}
 	return newImage(dev, f, size, func(o *rt.Op, m *rt.Mem) error {
-		return o.Upload([]rt.Move{m.Image.Zeros(m.Handle)})
+		return o.Upload([]transfer.Move{transfer.Zeros(m.Image, m.Handle)})
 	})
 }
 
@@ -63,7 +64,7 @@ func newImage(dev *device.Device, f pixels.Format, size []int, fill func(*rt.Op,
 		return nil, fail("new image", err)
 	}
 	err = holding[byte](dev, 0, func(d *rt.Device, _ reflect.Type) error {
-		if err := d.CheckImage(desc); err != nil {
+		if err := d.Memory.CheckImage(desc); err != nil {
 			return err
 		}
 		h, err := d.NewResident(rt.Mem{Size: desc.Bytes(), Image: desc}, func(h *rt.MemHandle) error { return use(h, true, fill) })
@@ -75,8 +76,8 @@ func newImage(dev *device.Device, f pixels.Format, size []int, fill func(*rt.Op,
 	return img, fail("new image", err)
 }
 
-func imageMoves(m *rt.Mem, host pixels.Host) []rt.Move {
-	return []rt.Move{{Mem: m.Handle, Image: m.Image, Host: host.View, Codec: host.Codec}}
+func imageMoves(m *rt.Mem, host pixels.Host) []transfer.Move {
+	return []transfer.Move{{Mem: m.Handle, Image: m.Image, Host: host.View, Codec: host.Codec}}
 }
 
 func (i *Image) handle() *rt.MemHandle { return rt.HandleOf(i) }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/binding"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/device"
 )
@@ -155,7 +156,7 @@ func (g *Group) Run(source string, args ...any) error {
 	timeout, closed := g.timeout, g.closed
 	g.mu.Unlock()
 	if closed {
-		return fmt.Errorf("ocl: cluster: %w", rt.ErrClosed)
+		return fmt.Errorf("ocl: cluster: %w", core.ErrClosed)
 	}
 	r, err := newRequest(source, args)
 	if err != nil {

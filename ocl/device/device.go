@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"sync"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/rt"
 )
 
@@ -30,7 +29,8 @@ type Option struct{ set func(*rt.Options) error }
 // default is a quarter of the device's memory, and at most 2 GiB.
 func PoolLimit(bytes int64) Option {
 	return Option{func(o *rt.Options) error {
-		if o.PoolLimit = bytes; bytes < 0 {
+		o.PoolLimit = bytes
+		if bytes < 0 {
 			return fmt.Errorf("PoolLimit(%d) is negative", bytes)
 		}
 		return nil
@@ -40,7 +40,8 @@ func PoolLimit(bytes int64) Option {
 // MemoryLimit makes the device act as if it had no more memory than this.
 func MemoryLimit(bytes int64) Option {
 	return Option{func(o *rt.Options) error {
-		if o.MemoryLimit = bytes; bytes <= 0 {
+		o.MemoryLimit = bytes
+		if bytes <= 0 {
 			return fmt.Errorf("MemoryLimit(%d) is not positive", bytes)
 		}
 		return nil
@@ -56,10 +57,9 @@ func Checked() Option {
 	}}
 }
 
-func settle(opts []Option) (rt.Options, error) {
-	o := rt.Options{PoolLimit: -1}
-	check := os.Getenv("OCL_CHECK")
-	o.Checked = check != "" && check != "0" && check != "off" && check != "false"
+// merge applies opts on top of the environment's choice.
+func merge(env config.Choice, opts []Option) (rt.Options, error) {
+	o := rt.Options{PoolLimit: -1, Checked: env.Checked}
 	for _, opt := range opts {
 		if opt.set != nil {
 			if err := opt.set(&o); err != nil {
@@ -73,11 +73,15 @@ func settle(opts []Option) (rt.Options, error) {
 // Open opens the best device that a selector matches; see List. The selector ""
 // stands for OCL_DEVICE, or for all devices if that isn't set.
 func Open(selector string, opts ...Option) (*Device, error) {
-	o, err := settle(opts)
+	return open(config.Device(), selector, opts)
+}
+
+func open(env config.Choice, selector string, opts []Option) (*Device, error) {
+	o, err := merge(env, opts)
 	if err != nil {
 		return nil, err
 	}
-	matches, err := match(cmp.Or(selector, os.Getenv("OCL_DEVICE")))
+	matches, err := match(cmp.Or(selector, env.Selector))
 	if err != nil {
 		if _, none := discover(); selector == "" && none == nil {
 			err = fmt.Errorf("%w (the selector is from OCL_DEVICE)", err)
@@ -85,7 +89,7 @@ func Open(selector string, opts ...Option) (*Device, error) {
 		return nil, err
 	}
 	f := best(matches)
-	d, err := rt.Open(f, o)
+	d, err := rt.Process.Open(f, o)
 	if err != nil {
 		return nil, fmt.Errorf("ocl: open %s: %w", f.Name, err)
 	}
@@ -95,19 +99,15 @@ func Open(selector string, opts ...Option) (*Device, error) {
 
 func wrap(d *rt.Device) *Device { return (*Device)(rt.NewHandle(d)) }
 
-// defaults keeps each device that has been the default open for good.
-var defaults sync.Map
-
 // Default opens the device that OCL_DEVICE selects, else the best one: a GPU
 // before a CPU. It stays open until the program ends, so Close is optional.
 func Default() (*Device, error) {
-	d, err := Open("")
+	env := config.Device()
+	d, err := open(env, "", nil)
 	if err != nil {
 		return nil, err
 	}
-	if _, kept := defaults.LoadOrStore(d.handle().Device(), true); !kept {
-		d.handle().Device().Acquire()
-	}
+	rt.Process.KeepDefault(env, d.handle().Device())
 	return d, nil
 }
 
@@ -180,8 +180,9 @@ func (d *Device) partition(units int) (subs []*Device, err error) {
 		err = fmt.Errorf("%s can't be split (%w): %w", dev.Info.Name, err, errors.ErrUnsupported)
 	}
 	for _, id := range ids {
-		sub, failure := rt.OpenSub(id, dev.Options)
-		if err = cmp.Or(err, failure); failure == nil {
+		sub, failure := rt.Process.OpenSub(id, dev.Options)
+		err = cmp.Or(err, failure)
+		if failure == nil {
 			subs = append(subs, wrap(sub))
 		}
 	}
@@ -200,21 +201,21 @@ func (d *Device) Handles() Handles {
 		return Handles{}
 	}
 	defer dev.Release()
-	return Handles{uintptr(dev.Platform), uintptr(dev.ID), uintptr(dev.Context), uintptr(dev.Queue)}
+	return Handles{uintptr(dev.Platform), uintptr(dev.ID), uintptr(dev.Context), uintptr(dev.Queues.First())}
 }
 
 // Adopt makes a Device of objects that another library created: an in-order
 // Queue, or a Device with its Context. It retains them until Close. Given a
 // Queue, oclrun puts its work there, in order with the other library's.
 func Adopt(h Handles, opts ...Option) (*Device, error) {
-	o, err := settle(opts)
+	o, err := merge(config.Device(), opts)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := discover(); err != nil {
 		return nil, err
 	}
-	d, err := rt.Adopt(cl.Device(h.Device), cl.Context(h.Context), cl.Queue(h.Queue), o)
+	d, err := rt.Process.Adopt(cl.Device(h.Device), cl.Context(h.Context), cl.Queue(h.Queue), o)
 	if err != nil {
 		return nil, fmt.Errorf("ocl: adopt: %w", err)
 	}

@@ -5,15 +5,15 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
 // An Event is a launch that was started. Its host arrays belong to it until it
 // is done: nothing else may write to its inputs, or touch its outputs.
-type Event rt.Event
+type Event queue.Event
 
 // Times holds how long a launch's Upload, Kernel and Download took on the device.
-type Times = rt.Times
+type Times = queue.Times
 
 var (
 	errNoEvent   = errors.New("ocl: the event is nil; pass one from Kernel.Start")
@@ -21,7 +21,7 @@ var (
 )
 
 // Done returns a channel that is closed once the results are in place, or the launch has failed.
-func (e *Event) Done() <-chan struct{} { return (*rt.Event)(e).Ended() }
+func (e *Event) Done() <-chan struct{} { return (*queue.Event)(e).Ended() }
 
 // Wait waits until the event is done, and returns the launch's error. If ctx
 // ends first it returns ctx's error. A launch can't be cancelled: it then goes
@@ -40,7 +40,7 @@ func (e *Event) Wait(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
-	_, err := (*rt.Event)(e).Result()
+	_, err := (*queue.Event)(e).Result()
 	return err
 }
 
@@ -58,7 +58,7 @@ func (e *Event) Times() (Times, error) {
 	if e.Done() == nil {
 		return Times{}, errNoEvent
 	}
-	return (*rt.Event)(e).Result()
+	return (*queue.Event)(e).Result()
 }
 
 // WaitAll waits for every event, failed or not, and joins their errors. If ctx
@@ -70,7 +70,8 @@ func WaitAll(ctx context.Context, events ...*Event) error {
 	var errs []error
 	for _, e := range events {
 		err := e.Wait(ctx)
-		if errs = append(errs, err); err != nil && err == ctx.Err() {
+		errs = append(errs, err)
+		if err != nil && err == ctx.Err() {
 			break
 		}
 	}

@@ -8,9 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
 )
@@ -27,11 +25,6 @@ type Info = driver.Info
 // tuning results are matched by it.
 type Identity = driver.Identity
 
-var found struct {
-	sync.Mutex
-	devices []rt.Found
-}
-
 func advice() string {
 	switch runtime.GOOS {
 	case "linux":
@@ -42,42 +35,12 @@ func advice() string {
 	return "install your GPU's driver, or an OpenCL runtime for the CPU"
 }
 
-// discover lists the devices, once. One broken driver doesn't hide the others.
 func discover() ([]rt.Found, error) {
-	found.Lock()
-	defer found.Unlock()
-	if found.devices != nil {
-		return found.devices, nil
-	}
-	if err := cl.Load(); err != nil {
-		return nil, fmt.Errorf("ocl: %w: %w; %s", ErrNoDevice, err, advice())
-	}
-	platforms, err := cl.Platforms()
+	found, err := rt.Process.Devices()
 	if err != nil {
 		return nil, fmt.Errorf("ocl: %w: %w; %s", ErrNoDevice, err, advice())
 	}
-	seen := "no platform"
-	if len(platforms) > 0 {
-		seen = "no usable device on"
-	}
-	for _, p := range platforms {
-		ids, failure := p.Devices()
-		for _, id := range ids {
-			f, err := rt.Describe(id)
-			if failure = cmp.Or(err, failure); err == nil {
-				f.Index = len(found.devices)
-				found.devices = append(found.devices, f)
-			}
-		}
-		name, _ := p.Text(cl.PlatformName)
-		if seen += " " + strconv.Quote(name); failure != nil {
-			seen += fmt.Sprintf(" (%v)", failure)
-		}
-	}
-	if found.devices == nil {
-		return nil, fmt.Errorf("ocl: %w: %s has %s; %s", ErrNoDevice, cl.Library(), seen, advice())
-	}
-	return found.devices, nil
+	return found, nil
 }
 
 func copyInfo(i Info) Info {

@@ -9,6 +9,7 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
 // bindPointer binds a slice, a pointer, a matrix or a buffer.
@@ -126,7 +127,7 @@ func (c *call) resident(i int, r rt.Resident) (err error) {
 	if (a.mem.Image != nil) != (c.sig.Params[i].Type.Kind == sig.Image) {
 		return c.wrong(i, "%s", suggest(&c.sig.Params[i]))
 	}
-	c.values[i] = rt.Arg{Handle: uintptr(a.mem.Handle), ID: a.mem.ID}
+	c.values[i] = queue.Arg{Handle: uintptr(a.mem.Handle), ID: a.mem.ID}
 	return nil
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/memory"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl/device"
 	"github.com/oclrun/oclrun/ocl/program"
 )
@@ -18,9 +21,9 @@ import (
 type call struct {
 	*plan
 	args       []argument
-	values     []rt.Arg // what the kernel gets
-	bytes      []byte   // holds the values that are passed by value
-	given      [3]sizes // by optionKind
+	values     []queue.Arg // what the kernel gets
+	bytes      []byte      // holds the values that are passed by value
+	given      [3]sizes    // by optionKind
 	after      []*device.Event
 	inspection *binding.Inspection
 
@@ -35,8 +38,8 @@ type call struct {
 
 	kernel   *rt.Kernel
 	op       rt.Op
-	slab     *rt.Block
-	up, down []rt.Move
+	slab     *memory.Block
+	up, down []transfer.Move
 }
 
 // argument is one parameter's Go value, and what the call has found out about it.
@@ -49,7 +52,7 @@ type argument struct {
 	mem   *rt.Mem
 	host  layout.View
 	codec *layout.Codec
-	image *rt.Image
+	image *memory.Image
 	fill  func() error // copies a matrix that has no plain layout into host
 
 	count   int  // of the kernel's elements
@@ -75,7 +78,7 @@ func (p *plan) newCall() *call {
 	if c, ok := p.calls.Get().(*call); ok {
 		return c
 	}
-	return &call{plan: p, args: make([]argument, len(p.sig.Params)), values: make([]rt.Arg, len(p.sig.Params))}
+	return &call{plan: p, args: make([]argument, len(p.sig.Params)), values: make([]queue.Arg, len(p.sig.Params))}
 }
 
 // reset forgets the arguments.
@@ -93,7 +96,7 @@ func (c *call) recycle() {
 	if !c.remember() {
 		c.reset()
 	}
-	c.op.Timed, c.op.Async, c.op.Launched, c.op.Times = false, false, false, rt.Times{}
+	c.op.Timed, c.op.Async, c.op.Launched, c.op.Times = false, false, false, queue.Times{}
 	c.calls.Put(c)
 }
 

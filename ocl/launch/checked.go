@@ -6,7 +6,8 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/layout"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 )
 
 // guardSize is the least size of the zones before and after an array in checked mode.
@@ -24,7 +25,7 @@ func (c *call) allocateGuarded(i int) (err error) {
 	}
 	align := c.info.BaseAlign
 	a.guard = (max(guardSize, 2*c.sig.Params[i].Type.Elem.Size) + align - 1) / align * align
-	if a.block, err = d.Get(a.size() + 2*a.guard); err != nil {
+	if a.block, err = d.Memory.Get(a.size() + 2*a.guard); err != nil {
 		return err
 	}
 	if a.own, err = a.block.Handle.Sub(a.guard, max(a.size(), 1)); err != nil {
@@ -38,12 +39,12 @@ func (c *call) allocateGuarded(i int) (err error) {
 	return nil
 }
 
-func (c *call) guardMoves(i int) []rt.Move {
+func (c *call) guardMoves(i int) []transfer.Move {
 	a := &c.args[i]
-	zone := func(at, offset int) rt.Move {
-		return rt.Move{Mem: a.block.Handle, Offset: offset, Host: layout.Flat(unsafe.Pointer(&a.guards[at]), a.guard, 1), Codec: bytesCodec, Index: i}
+	zone := func(at, offset int) transfer.Move {
+		return transfer.Move{Mem: a.block.Handle, Offset: offset, Host: layout.Flat(unsafe.Pointer(&a.guards[at]), a.guard, 1), Codec: bytesCodec, Index: i}
 	}
-	return []rt.Move{zone(0, 0), zone(a.guard, a.guard+a.size())}
+	return []transfer.Move{zone(0, 0), zone(a.guard, a.guard+a.size())}
 }
 
 // checkGuards reports a write outside an array. If there is none, it queues
@@ -55,7 +56,7 @@ func (c *call) checkGuards() error {
 				return err
 			}
 			if index, found := a.breach(max(c.sig.Params[i].Type.Elem.Size, 1)); found {
-				return &rt.ArgFailure{Index: i, Err: fmt.Errorf("the kernel wrote to %s[%d], outside its %d elements", c.sig.Params[i].Name, index, a.count)}
+				return &queue.ArgFailure{Index: i, Err: fmt.Errorf("the kernel wrote to %s[%d], outside its %d elements", c.sig.Params[i].Name, index, a.count)}
 			}
 		}
 	}

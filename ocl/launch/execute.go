@@ -8,7 +8,8 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 )
 
 // run does the whole launch and waits for it.
@@ -36,14 +37,16 @@ func (c *call) awaitEvents() error {
 // submit queues everything up to the kernel. When memory runs out, it frees
 // what it can and tries once more.
 func (c *call) submit() error {
-	err := c.trySubmit()
-	if err != nil && cl.OutOfMemory(err) && !c.op.Launched {
-		_ = c.op.Wait() // a lasting failure shows again below
-		c.unplace()
-		c.op.Dev.Reclaim()
-		err = c.trySubmit()
+	return c.op.Dev.Memory.Retry(c.trySubmit, c.undoSubmit)
+}
+
+func (c *call) undoSubmit() (again bool) {
+	if c.op.Launched {
+		return false
 	}
-	return err
+	_ = c.op.Wait() // a lasting failure shows again in the next try
+	c.unplace()
+	return true
 }
 
 func (c *call) trySubmit() error {
@@ -93,7 +96,7 @@ func (c *call) finish(err error) error {
 		c.unplace()
 	}
 	o.End()
-	o.Dev.Settle()
+	o.Dev.Programs.Settle()
 	if err != nil {
 		return c.explain(err)
 	}
@@ -102,7 +105,7 @@ func (c *call) finish(err error) error {
 
 // explain adds the kernel, and the argument or the sizes, to an error from running.
 func (c *call) explain(err error) error {
-	failure, blamed := errors.AsType[*rt.ArgFailure](err)
+	failure, blamed := errors.AsType[*queue.ArgFailure](err)
 	if cl.OutOfMemory(err) {
 		need := 0
 		for i := range c.args {
@@ -110,7 +113,7 @@ func (c *call) explain(err error) error {
 				need += a.size()
 			}
 		}
-		err = c.op.Dev.NoMemory(need, err)
+		err = c.op.Dev.Memory.Explain(need, err)
 		if c.given[localSize].dims > 0 && !blamed {
 			err = fmt.Errorf("%w; or the kernel needs too many registers for ocl.LocalSize %v", err, c.given[localSize])
 		}
@@ -123,14 +126,14 @@ func (c *call) explain(err error) error {
 
 // start queues the launch, and finishes it on another goroutine. It takes c
 // over, and calls done at the end.
-func (c *call) start(unseen bool, done func()) (*rt.Event, error) {
+func (c *call) start(unseen bool, done func()) (*queue.Event, error) {
 	o, d := &c.op, c.op.Dev
 	o.Timed, o.Async = !unseen, true
-	e := d.NewEvent()
+	e := d.Queues.NewEvent()
 	end := func(err error, unseen bool) {
 		times := o.Times
 		done()
-		d.EndEvent(e, times, err, unseen)
+		d.Queues.EndEvent(e, times, err, unseen)
 	}
 	begin := func() error {
 		if err := c.awaitEvents(); err != nil || c.idle() {
@@ -213,7 +216,7 @@ func (c *call) describeRoute(a *argument) string {
 		return "used in place: the device shares the host's memory"
 	case a.inSlab:
 		path = "copied with the other small inputs"
-	case c.op.Dev.Staged(&rt.Move{Host: a.host, Codec: a.codec, Image: a.image}):
+	case c.op.Dev.Transfers.Staged(&transfer.Move{Host: a.host, Codec: a.codec, Image: a.image}):
 		path = "staged in chunks"
 	}
 	switch {

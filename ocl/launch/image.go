@@ -7,6 +7,7 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/memory"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
 
@@ -64,7 +65,7 @@ func (c *call) bindHostImage(i int) error {
 		a.image, err = f.Describe(host.Size)
 	}
 	if err == nil {
-		err = c.op.Dev.CheckImage(a.image)
+		err = c.op.Dev.Memory.CheckImage(a.image)
 	}
 	if err != nil {
 		return c.wrong(i, "%w", err)
@@ -87,11 +88,11 @@ func (c *call) bindSampler(i int) (err error) {
 	case s.Address >= buffers.Repeat && !s.Normalized:
 		err = errors.New("repeating needs normalized coordinates, so set Normalized")
 	default:
-		raw := rt.Sampler{Normalized: s.Normalized, Addressing: addressing[s.Address], Filter: nearest}
+		raw := memory.Sampler{Normalized: s.Normalized, Addressing: addressing[s.Address], Filter: nearest}
 		if s.Linear {
 			raw.Filter = linear
 		}
-		c.values[i], err = c.op.Dev.Sampler(raw)
+		c.values[i], err = c.op.Dev.Memory.Sampler(raw)
 	}
 	if err != nil {
 		return c.wrong(i, "%w", err)

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/internal/trace"
 	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/device"
@@ -24,24 +26,42 @@ type Kernel struct {
 
 // NewKernel returns p's kernel of the given name.
 func NewKernel(p *program.Program, name string) (*Kernel, error) {
-	h := (*rt.ProgramHandle)(p)
-	built, err := h.Acquire()
-	if err != nil {
-		return nil, fmt.Errorf("ocl: %s: %w", name, err)
-	}
-	defer built.Leave()
-	return newKernel(built, name, h)
+	// This is short enough to be inlined, so a caller that doesn't keep the kernel allocates nothing.
+	return new(Kernel).open((*rt.ProgramHandle)(p), name)
 }
 
-func newKernel(p *rt.Program, name string, owner *rt.ProgramHandle) (*Kernel, error) {
-	if s := p.Sigs.Kernel(name); s != nil && s.Err != nil {
-		return nil, fmt.Errorf("ocl: %s: cannot read its signature: %w", name, twin.As[*sigparse.Error](s.Err))
-	}
-	k, err := p.Kernel(name)
+func (k *Kernel) open(h *rt.ProgramHandle, name string) (*Kernel, error) {
+	p, err := h.Acquire()
 	if err != nil {
 		return nil, fmt.Errorf("ocl: %s: %w", name, err)
 	}
-	return &Kernel{newPlan(k.Sig, &p.Dev.Info, &p.Dev.Traits, k.MaxGroup, k.LocalMemory), k, owner}, nil
+	defer p.Leave()
+	cached, err := cachedKernel(p, name)
+	if err != nil {
+		return nil, err
+	}
+	*k = kernelOf(cached, h)
+	return k, nil
+}
+
+func cachedKernel(p *rt.Program, name string) (*rt.Kernel, error) {
+	k, err := p.Kernel(name)
+	if unreadable, ok := err.(*sig.Error); ok {
+		return nil, fmt.Errorf("ocl: %s: cannot read its signature: %w", name, twin.As[*sigparse.Error](unreadable))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("ocl: %s: %w", name, err)
+	}
+	return k, nil
+}
+
+// kernelOf returns one owner's access to a cached kernel. All owners share its plan.
+func kernelOf(k *rt.Kernel, owner *rt.ProgramHandle) Kernel {
+	p := core.Slot(&k.Slots, func() *plan {
+		dev := k.Program.Dev
+		return newPlan(k.Sig, &dev.Info, &dev.Traits, k.MaxGroup, k.LocalMemory)
+	})
+	return Kernel{p, k, owner}
 }
 
 // Signature returns a copy of the kernel's signature.

@@ -4,7 +4,10 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/core"
+	"github.com/oclrun/oclrun/internal/rt/memory"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 )
 
 // placement is where the kernel finds an array, unless that is a resident one itself.
@@ -13,7 +16,7 @@ type placement struct {
 	inSlab bool
 	shared bool // the kernel works in the host's memory
 
-	block  *rt.Block
+	block  *memory.Block
 	own    cl.Mem // a buffer or an image made for this call
 	guard  int    // bytes before and after the data in the block
 	guards []byte
@@ -41,7 +44,7 @@ func (c *call) route(i int) {
 	d := c.op.Dev
 	a.shared = a.mem == nil && a.image == nil && c.traits.UsesHostMemory && !d.Options.Checked &&
 		a.codec.Same && a.host.Contiguous() && a.size() > 0 && uintptr(a.host.Ptr)%uintptr(align) == 0 &&
-		!a.crowded && (a.download && !c.mayFail || !changes && !a.download) && (c.inPlace() || a.size() >= rt.StageFrom)
+		!a.crowded && (a.download && !c.mayFail || !changes && !a.download) && (c.inPlace() || a.size() >= transfer.StageFrom)
 }
 
 // inPlace reports whether the driver is known to use a host pointer as it is,
@@ -66,13 +69,13 @@ func (c *call) place() error {
 		if a := &c.args[i]; a.isArray() && a.twin == 0 {
 			if a.fill != nil {
 				if err := a.fill(); err != nil {
-					return &rt.ArgFailure{Index: i, Err: err}
+					return &queue.ArgFailure{Index: i, Err: err}
 				}
 			}
 			c.route(i)
 		}
 	}
-	if c.op.Dev.Slabs {
+	if c.op.Dev.PacksInputs {
 		if err := c.fillSlab(); err != nil {
 			return err
 		}
@@ -84,7 +87,7 @@ func (c *call) place() error {
 			c.values[i] = c.values[a.twin-1]
 		default:
 			if err := c.allocate(i); err != nil {
-				return &rt.ArgFailure{Index: i, Err: err}
+				return &queue.ArgFailure{Index: i, Err: err}
 			}
 		}
 	}
@@ -105,7 +108,7 @@ func (c *call) place() error {
 			err = c.op.Copy(a.block.Handle, a.mem.Store(), a.guard, a.mem.Offset, a.mem.Size)
 		}
 		if err != nil {
-			return &rt.ArgFailure{Index: i, Err: err}
+			return &queue.ArgFailure{Index: i, Err: err}
 		}
 	}
 	return nil
@@ -113,32 +116,32 @@ func (c *call) place() error {
 
 func (c *call) allocate(i int) (err error) {
 	a, d := &c.args[i], c.op.Dev
-	move := rt.Move{Host: a.host, Codec: a.codec, Image: a.image, OnlyChanges: !a.replaced, Index: i}
+	move := transfer.Move{Host: a.host, Codec: a.codec, Image: a.image, OnlyChanges: !a.replaced, Index: i}
 	switch {
 	case a.mem != nil && (a.image != nil || !a.copied && !d.Options.Checked):
 		return nil
 	case a.image != nil:
-		a.own, err = d.NewImage(a.image)
+		a.own, err = d.Memory.NewImage(a.image)
 	case a.shared:
 		c.op.Pin(a.host.Ptr)
 		a.own, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemUseHostPtr, a.size(), a.host.Ptr)
-		d.Shared.Add(int64(a.size()))
+		d.Transfers.Shared.Add(int64(a.size()))
 	case d.Options.Checked:
 		err = c.allocateGuarded(i)
 	default:
-		a.block, err = d.Get(max(a.size(), 1)) // drivers refuse an empty buffer
+		a.block, err = d.Memory.Get(max(a.size(), 1)) // drivers refuse an empty buffer
 	}
 	if err != nil {
 		return err
 	}
 	if a.block != nil {
 		move.Mem, move.Offset = a.block.Handle, a.guard
-		c.values[i] = rt.Arg{Handle: uintptr(a.block.Handle), ID: a.block.ID}
+		c.values[i] = queue.Arg{Handle: uintptr(a.block.Handle), ID: a.block.ID}
 	} else {
 		move.Mem = a.own
 	}
 	if a.own != 0 {
-		c.values[i] = rt.Arg{Handle: uintptr(a.own), ID: rt.NewID()}
+		c.values[i] = queue.Arg{Handle: uintptr(a.own), ID: core.NewID()}
 	}
 	if a.mem != nil {
 		return nil
@@ -147,7 +150,7 @@ func (c *call) allocate(i int) (err error) {
 		c.up = append(c.up, move)
 	}
 	if a.zero && a.image != nil {
-		zeros := a.image.Zeros(a.own)
+		zeros := transfer.Zeros(a.image, a.own)
 		zeros.Index = i
 		c.up = append(c.up, zeros)
 	}
@@ -166,17 +169,17 @@ func (c *call) unplace() {
 	for i := len(c.args) - 1; i >= 0; i-- {
 		a := &c.args[i]
 		if a.image != nil && a.own != 0 {
-			d.FreeImage(a.own, a.image)
+			d.Memory.FreeImage(a.own, a.image)
 		} else {
 			a.own.Release()
 		}
 		if a.block != nil {
-			d.Put(a.block)
+			d.Memory.Put(a.block)
 		}
 		a.own, a.block, a.inSlab = 0, nil, false
 	}
 	if c.slab != nil {
-		d.Put(c.slab)
+		d.Memory.Put(c.slab)
 		c.slab = nil
 	}
 	clear(c.up)

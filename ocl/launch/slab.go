@@ -4,7 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/layout"
-	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 )
 
 // A small transfer costs a GPU's driver the same whatever its size. So a call's
@@ -26,11 +27,11 @@ func (c *call) fillSlab() (err error) {
 			parts, largest = parts+1, max(largest, a.size())
 		}
 	}
-	slot := c.op.Dev.SlotSize(largest)
+	slot := c.op.Dev.Memory.PartSize(largest)
 	if parts < 2 || parts*slot > slabLimit {
 		return nil
 	}
-	if c.slab, err = c.op.Dev.GetSlab(parts, slot); err != nil {
+	if c.slab, err = c.op.Dev.Memory.GetDivided(parts, slot); err != nil {
 		return err
 	}
 	data, part := c.op.Scratch(parts*slot), 0
@@ -42,14 +43,14 @@ func (c *call) fillSlab() (err error) {
 		}
 		size = part*slot + a.size()
 		if err := a.codec.Pack(data[part*slot:size], &a.host, 0); err != nil {
-			return &rt.ArgFailure{Index: i, Err: err}
+			return &queue.ArgFailure{Index: i, Err: err}
 		}
 		if a.download {
-			c.down = append(c.down, rt.Move{Mem: c.slab.Handle, Offset: part * slot, Host: a.host, Codec: a.codec, OnlyChanges: true, Index: i})
+			c.down = append(c.down, transfer.Move{Mem: c.slab.Handle, Offset: part * slot, Host: a.host, Codec: a.codec, OnlyChanges: true, Index: i})
 		}
 		c.values[i], a.inSlab = c.slab.Parts[part], true
 		part++
 	}
-	c.up = append(c.up, rt.Move{Mem: c.slab.Handle, Host: layout.Flat(unsafe.Pointer(&data[0]), size, 1), Codec: bytesCodec})
+	c.up = append(c.up, transfer.Move{Mem: c.slab.Handle, Host: layout.Flat(unsafe.Pointer(&data[0]), size, 1), Codec: bytesCodec})
 	return nil
 }

@@ -3,62 +3,52 @@ package launch
 import (
 	"errors"
 	"fmt"
-	"os"
-	"sync"
 
+	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/ocl/program"
 )
-
-// sourceKey is all that decides which kernel a call of Run means.
-type sourceKey struct {
-	source, options string
-	device          *rt.Device
-	selector, check string // from the environment, for the default device
-}
-
-// sources leads from a source straight to its kernel. It holds no program: when
-// a device's cache drops one, the entry only stops working.
-var sources = struct {
-	sync.RWMutex
-	kernels map[sourceKey]*Kernel
-}{kernels: map[sourceKey]*Kernel{}}
 
 // Run builds source once, runs its only kernel, and waits for the results.
 // Build options may stand among the arguments.
 func Run(source string, args ...any) error {
-	key, keep := keyOf(source, args)
-	sources.RLock()
-	k := sources.kernels[key]
-	sources.RUnlock()
-	if keep && k != nil && k.kernel.Program.Enter() {
-		k.kernel.Program.Touch()
-		return k.runHeld(args)
-	}
-	return buildAndRun(key, keep, args)
-}
-
-// keyOf returns a call's key. keep is false if the key doesn't tell all.
-func keyOf(source string, args []any) (key sourceKey, keep bool) {
-	key.source, keep = source, true
-	for _, v := range args {
-		if o, ok := v.(program.Option); ok {
-			s := option.Option(o).Set()
-			key.options += option.Option(o).Key()
-			keep = keep && s.Err == nil && len(s.Libraries) == 0
-			if s.HasDevice {
-				key.device, keep = s.Device.Device(), keep && s.Device.Open()
-			}
+	call, dev, keep := callOf(source, args)
+	if keep && dev != nil {
+		if cached := dev.Programs.Enter(call); cached != nil {
+			k := kernelOf(cached, nil)
+			return k.runHeld(args)
 		}
 	}
-	if key.device == nil {
-		key.selector, key.check = os.Getenv("OCL_DEVICE"), os.Getenv("OCL_CHECK")
-	}
-	return key, keep
+	return buildAndRun(call, keep, args)
 }
 
-func buildAndRun(key sourceKey, keep bool, args []any) error {
+// callOf returns all that decides which kernel a call of Run means. dev is nil
+// for a default device that isn't open yet. keep is false if they don't tell all.
+func callOf(source string, args []any) (call built.Call, dev *rt.Device, keep bool) {
+	call.Source, keep = source, true
+	for _, v := range args {
+		o, ok := v.(program.Option)
+		if !ok {
+			continue
+		}
+		s := option.Option(o).Set()
+		call.Options += option.Option(o).Key()
+		if s.Err != nil || len(s.Libraries) > 0 || s.HasDevice && !s.Device.Open() {
+			keep = false
+		}
+		if s.HasDevice {
+			dev = s.Device.Device()
+		}
+	}
+	if dev == nil {
+		dev = rt.Process.Default(config.Device())
+	}
+	return call, dev, keep
+}
+
+func buildAndRun(call built.Call, keep bool, args []any) error {
 	// Saved after the launch, a PoCL binary has the launch's code too.
 	opts := []program.Option{program.Option(option.New(option.Set{SaveLater: true}))}
 	for _, v := range args {
@@ -66,7 +56,7 @@ func buildAndRun(key sourceKey, keep bool, args []any) error {
 			opts = append(opts, o)
 		}
 	}
-	handle, err := program.Build(key.source, opts...)
+	handle, err := program.Build(call.Source, opts...)
 	if err != nil {
 		return err
 	}
@@ -76,28 +66,24 @@ func buildAndRun(key sourceKey, keep bool, args []any) error {
 		return err
 	}
 	defer p.Origin.Save(p, nil)
-	k, err := onlyKernel(p)
+	cached, err := onlyKernel(p)
 	if err != nil {
 		p.Leave()
 		return err
 	}
 	if keep && !p.Origin.Includes() {
-		sources.Lock()
-		if len(sources.kernels) >= 2*rt.MaxPrograms {
-			clear(sources.kernels) // the programs stay built; only the shortcuts go
-		}
-		sources.kernels[key] = k
-		sources.Unlock()
+		p.Dev.Programs.Remember(call, cached)
 	}
+	k := kernelOf(cached, nil)
 	return k.runHeld(args)
 }
 
-func onlyKernel(p *rt.Program) (*Kernel, error) {
+func onlyKernel(p *rt.Program) (*rt.Kernel, error) {
 	switch len(p.Sigs.Heads()) {
 	case 0:
 		return nil, errors.New("ocl: the source has no kernel; declare one as __kernel void name(...)")
 	case 1:
-		return newKernel(p, p.Sigs.Heads()[0].Name, nil)
+		return cachedKernel(p, p.Sigs.Heads()[0].Name)
 	}
 	return nil, fmt.Errorf("ocl: the source has several kernels (%s); use ocl.Build, and Program.Run with a name", p.Names())
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -56,7 +57,7 @@ func enter[T float](d *rt.Device) (*engine[T], error) {
 	e, ok := engines.byKey[key].(*engine[T])
 	if !ok {
 		if !d.Acquire() {
-			return nil, fmt.Errorf("device %s: %w", d.Info.Name, rt.ErrClosed)
+			return nil, fmt.Errorf("device %s: %w", d.Info.Name, core.ErrClosed)
 		}
 		e = newEngine[T](d, tunedFamilies(&d.Info, d.Traits, key.size))
 		e.idle = time.AfterFunc(linger, func() { e.expire(key) })

@@ -63,7 +63,7 @@ func TestNoDoublePrecision(t *testing.T) {
 	found := ot.Must(rt.Describe(cl.Device(ot.Device(t).Handles().Device)))
 	found.Double = false
 	// Options of its own keep the device from being shared.
-	dev := (*ocl.Device)(rt.NewHandle(ot.Must(rt.Open(found, rt.Options{PoolLimit: 1}))))
+	dev := (*ocl.Device)(rt.NewHandle(ot.Must(rt.Process.Open(found, rt.Options{PoolLimit: 1}))))
 	defer dev.Close()
 	x := filled[float64](seeded(6), shape{rows: 2, cols: 2, stride: 2}).gonum()
 	for _, err := range []error{Mul(x, x, x, ocl.On(dev)), tryProduct(seeded(6), dev, 2, 2, 2, MulBuffers[float64])} {

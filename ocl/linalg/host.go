@@ -6,6 +6,7 @@ import (
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -26,13 +27,13 @@ func (h hostMatrix[T]) check() error {
 
 // move returns the way between h and a loan that holds it without gaps. A
 // transpose travels as it is stored, since the kernels turn it for nothing.
-func (h hostMatrix[T]) move(l *loan[T]) (m rt.Move, err error) {
+func (h hostMatrix[T]) move(l *loan[T]) (m transfer.Move, err error) {
 	if h.produce != nil {
 		h.data, err = h.produce()
 	}
 	size := sizeOf[T]()
 	host := layout.Strided(unsafe.Pointer(unsafe.SliceData(h.data)), h.rows, h.cols, h.stride*size, size, size)
-	return rt.Move{Mem: l.mem.Store(), Host: host, Codec: layout.Raw(size)}, err
+	return transfer.Move{Mem: l.mem.Store(), Host: host, Codec: layout.Raw(size)}, err
 }
 
 func deviceOf(opts []ocl.BuildOption) (*rt.Device, error) {
@@ -79,7 +80,7 @@ func mulHost[T float](dst, a, b hostMatrix[T], opts []ocl.BuildOption) error {
 	var loans [3]*loan[T]
 	var views [3]view[T]
 	for i, h := range operands {
-		if err := d.Fits(h.rows*h.cols, sizeOf[T]()); err != nil {
+		if err := d.Memory.Fits(h.rows*h.cols, sizeOf[T]()); err != nil {
 			return blame(params[i], err)
 		}
 		if loans[i], err = borrow[T](e.dev, h.rows*h.cols); err != nil {
@@ -88,7 +89,7 @@ func mulHost[T float](dst, a, b hostMatrix[T], opts []ocl.BuildOption) error {
 		defer loans[i].giveBack()
 		views[i] = viewOf(loans[i].buf, h.dense())
 	}
-	var inputs [2]rt.Move
+	var inputs [2]transfer.Move
 	for i := 1; i < 3; i++ {
 		if inputs[i-1], err = operands[i].move(loans[i]); err != nil {
 			return blame(params[i], err)
@@ -106,6 +107,6 @@ func mulHost[T float](dst, a, b hostMatrix[T], opts []ocl.BuildOption) error {
 		if err != nil {
 			return err
 		}
-		return o.Download([]rt.Move{result})
+		return o.Download([]transfer.Move{result})
 	}, rt.Use{Mem: loans[0].mem})
 }

@@ -1,8 +1,8 @@
 package linalg
 
 import (
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/memory"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
@@ -12,24 +12,22 @@ import (
 type loan[T float] struct {
 	buf   *buffers.Buffer[T]
 	mem   *rt.Mem
-	block *rt.Block
+	block *memory.Block
 }
 
 // borrow returns a loan of at least n elements.
 func borrow[T float](dev *ocl.Device, n int) (l *loan[T], err error) {
 	d, size := (*rt.Handle)(dev).Device(), max(n, 1)*sizeOf[T]()
 	l = new(loan[T])
-	if l.block, err = d.Get(size); cl.OutOfMemory(err) {
-		d.Reclaim()
-		if l.block, err = d.Get(size); cl.OutOfMemory(err) {
-			err = d.NoMemory(size, err)
-		}
-	}
+	err = d.Memory.Retry(func() (err error) {
+		l.block, err = d.Memory.Get(size)
+		return err
+	}, nil)
 	if err != nil {
-		return nil, err
+		return nil, d.Memory.Explain(size, err)
 	}
 	if l.buf, err = buffers.Adopt[T](dev, uintptr(l.block.Handle)); err != nil {
-		d.Put(l.block)
+		d.Memory.Put(l.block)
 		return nil, err
 	}
 	l.mem, _ = rt.HandleOf(l.buf).Mem() // it has just been opened
@@ -45,6 +43,6 @@ func (l *loan[T]) giveBack() {
 		return
 	}
 	_ = rt.Do(func(*rt.Op) error { return nil }, l.write()) // failed work has ended too
-	l.mem.Dev.Put(l.block)
+	l.mem.Dev.Memory.Put(l.block)
 	l.buf.Close() // last, since it may be the device's only holder
 }

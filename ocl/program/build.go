@@ -18,7 +18,9 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/diskcache"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/internal/trace"
 	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/sigparse"
@@ -107,7 +109,7 @@ func (r request) attempt(t *target, header string) (*rt.Program, error) {
 				return nil, u.explain(failure)
 			}
 			key := u.key()
-			p, err := t.dev.Program(key, func() (*rt.Program, error) { return u.build(key) })
+			p, err := t.dev.Programs.Get(key, func() (*rt.Program, error) { return u.build(key) })
 			if e, ok := errors.AsType[*BuildError](err); !ok || !strings.Contains(e.Log, wrongGuess) || len(asked.guessed) == 0 {
 				return p, err
 			}
@@ -128,7 +130,7 @@ type unit struct {
 	includes bool
 }
 
-func hash(parts ...string) (key rt.Key) {
+func hash(parts ...string) (key built.Key) {
 	h := sha256.New()
 	for _, part := range parts {
 		_, _ = fmt.Fprintf(h, "%d:", len(part)) // a hash never fails
@@ -138,10 +140,16 @@ func hash(parts ...string) (key rt.Key) {
 	return key
 }
 
+// identityKey spells an identity for a key. The disk cache's entries are found by this very text.
+func identityKey(id driver.Identity) string {
+	return fmt.Sprintf("rt.Identity{Platform:%q, PlatformVersion:%q, Vendor:%q, Name:%q, Version:%q, Driver:%q, AddressBits:%d}",
+		id.Platform, id.PlatformVersion, id.Vendor, id.Name, id.Version, id.Driver, id.AddressBits)
+}
+
 // key covers all that a binary depends on. The flattened text holds the
 // defines and every included file.
-func (u *unit) key() rt.Key {
-	parts := []string{fmt.Sprint("program", u.library), fmt.Sprintf("%#v", u.dev.Info.Identity), strings.Join(u.Flags, " "), u.flat}
+func (u *unit) key() built.Key {
+	parts := []string{fmt.Sprint("program", u.library), identityKey(u.dev.Info.Identity), strings.Join(u.Flags, " "), u.flat}
 	for _, name := range slices.Sorted(maps.Keys(u.asked.defined)) {
 		parts = append(parts, name, u.asked.defined[name])
 	}
@@ -199,7 +207,7 @@ func (u *unit) explain(failure error) error {
 // kernel, used or not, at 100 ms or more each.
 const manyKernels = 8
 
-func (u *unit) build(key rt.Key) (*rt.Program, error) {
+func (u *unit) build(key built.Key) (*rt.Program, error) {
 	start := time.Now()
 	o := &origin{
 		key: key, cache: diskcache.Default(), digest: u.identify(), source: u.whole(), flags: u.Flags,
@@ -235,7 +243,7 @@ func (u *unit) build(key rt.Key) (*rt.Program, error) {
 			h.Release()
 			return nil, &BuildError{Log: missing, device: u.dev.Info.Name}
 		}
-		u.dev.Compiles.Add(1)
+		u.dev.Programs.Compiles.Add(1)
 	}
 	p := &rt.Program{Handle: h, Sigs: sigs, Origin: o}
 	slog.Debug("ocl: build", "kernels", p.Names(), "device", u.dev.Info.Name, "from", from, "took", time.Since(start))

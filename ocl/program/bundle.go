@@ -88,7 +88,7 @@ func loadTarget(d *rt.Device, b *bundle.Bundle, t *bundle.Target) (*rt.Program, 
 		return nil, err
 	}
 	key := hash("bundle", b.Digest, b.Source, string(described), string(t.Binary))
-	return d.Program(key, func() (*rt.Program, error) {
+	return d.Programs.Get(key, func() (*rt.Program, error) {
 		h, err := loadBinary(d, t.Binary, strings.Join(b.Flags, " "), b.Library)
 		o := &origin{key: key, digest: b.Digest, source: b.Source, flags: b.Flags, library: b.Library, iface: t.Interface, data: t.Binary}
 		o.object = b.Library

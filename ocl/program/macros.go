@@ -9,13 +9,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/built"
 )
 
 // A compiler's own macros can't all be derived from device queries, so a tiny
@@ -27,38 +27,38 @@ const wrongGuess = "oclrun must ask the compiler about its macros"
 
 // macros is what is known of one compiler's macros under some flags.
 type macros struct {
-	key   rt.Key
+	key   built.Key
 	flags string
-	mu    sync.Mutex
-	known map[string]*string // nil for undefined; the map is replaced, never changed
+	table *built.MacroTable
 }
-
-var macroTables sync.Map // by key
 
 func macrosOf(d *rt.Device, flags []string) *macros {
 	m := &macros{flags: strings.Join(flags, " ")}
-	m.key = hash("macros", fmt.Sprintf("%#v", d.Info.Identity), m.flags)
-	table, _ := macroTables.LoadOrStore(m.key, m)
-	return table.(*macros)
+	m.key = hash("macros", identityKey(d.Info.Identity), m.flags)
+	m.table = rt.Process.Macros.Table(m.key)
+	return m
 }
 
 // lookup answers one run of the preprocessor, and remembers what it asked.
 type lookup struct {
 	table   *macros
-	known   map[string]*string
+	known   built.Macros
 	defined map[string]string
 	guessed []string
 }
 
 func (m *macros) lookup() *lookup { return &lookup{table: m, defined: map[string]string{}} }
 
-func (m *macros) load() map[string]*string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.known == nil && (json.Unmarshal(diskcache.Default().Get(m.key), &m.known) != nil || m.known == nil) {
-		m.known = map[string]*string{}
-	}
-	return m.known
+func (m *macros) load() built.Macros {
+	return m.table.Update(func(known built.Macros) built.Macros {
+		if known != nil {
+			return known
+		}
+		if err := json.Unmarshal(diskcache.Default().Get(m.key), &known); err != nil || known == nil {
+			return built.Macros{}
+		}
+		return known
+	})
 }
 
 func (l *lookup) value(name string) (string, bool) {
@@ -105,23 +105,31 @@ var usual = strings.Fields(`__OPENCL_VERSION__ __OPENCL_C_VERSION__ CL_VERSION_1
 	__opencl_c_fp64 cl_khr_fp64 cl_khr_fp16 cl_amd_fp64 __APPLE__ __cplusplus __clang__ __CUDACC__`)
 
 // learn asks the compiler about names.
-func (m *macros) learn(d *rt.Device, names []string) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	isKnown := func(name string) bool { _, ok := m.known[name]; return ok }
-	if names = slices.DeleteFunc(slices.Clone(names), isKnown); len(names) == 0 {
-		return nil // another goroutine has just asked
+func (m *macros) learn(d *rt.Device, names []string) (err error) {
+	m.table.Update(func(known built.Macros) built.Macros {
+		known, err = m.ask(d, known, names)
+		return known
+	})
+	return err
+}
+
+// ask returns known with the answers about names, or as it is with an error.
+func (m *macros) ask(d *rt.Device, known built.Macros, names []string) (built.Macros, error) {
+	isKnown := func(name string) bool { _, ok := known[name]; return ok }
+	names = slices.DeleteFunc(slices.Clone(names), isKnown)
+	if len(names) == 0 {
+		return known, nil // another goroutine has just asked
 	}
 	names = slices.DeleteFunc(slices.Concat(names, usual), isKnown)
 	text, err := runProbe(d, probeSource(names), m.flags, 1024*len(names))
 	if err != nil {
-		return err
+		return known, err
 	}
 	answers := strings.Split(text, "\n")
 	if len(answers) != len(names)+1 {
-		return errors.New("the compiler's answer about its macros is cut short")
+		return known, errors.New("the compiler's answer about its macros is cut short")
 	}
-	known := maps.Clone(m.known)
+	known = maps.Clone(known)
 	for i, name := range names {
 		known[name] = nil
 		if answers[i] != "" {
@@ -133,11 +141,10 @@ func (m *macros) learn(d *rt.Device, names []string) error {
 			known[name] = &value
 		}
 	}
-	m.known = known
 	if data, err := json.Marshal(known); err == nil {
 		diskcache.Default().Put(m.key, data)
 	}
-	return nil
+	return known, nil
 }
 
 // probeSource returns a kernel that writes a line for each name: its value in

@@ -3,15 +3,16 @@ package program
 import (
 	"bytes"
 	"log/slog"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/built"
 )
 
 // maxShapes bounds how often a program is saved again for new launch shapes.
@@ -24,7 +25,7 @@ const objectEntry = "object"
 // objectEntry, then the binary.
 type origin struct {
 	recipe
-	key      rt.Key
+	key      built.Key
 	cache    diskcache.Cache
 	digest   string
 	source   string // complete, for bundles; "" if there is none
@@ -47,7 +48,7 @@ func originOf(p *rt.Program) *origin { return p.Origin.(*origin) }
 // Includes reports whether the program's source read other files.
 func (o *origin) Includes() bool { return o.includes }
 
-// Family implements rt.Origin.
+// Family implements built.Origin.
 func (o *origin) Family() string { return o.digest }
 
 // compile follows the recipe.
@@ -105,7 +106,7 @@ func (o *origin) binary(p *rt.Program) (_ []byte, err error) {
 	return bytes.Clone(o.data), nil
 }
 
-// Save implements rt.Origin. A failure is only a later miss.
+// Save implements built.Origin. A failure is only a later miss.
 func (o *origin) Save(p *rt.Program, shapes []string) {
 	if o.cache.Dir == "" || o.onlyObject || o.cacheObject && len(shapes) == 0 {
 		return
@@ -125,9 +126,9 @@ func (o *origin) Save(p *rt.Program, shapes []string) {
 	o.saved = true
 	handle, err := p.Handle, error(nil)
 	if o.data != nil && grown {
-		// PoCL gives the same bytes ever after the first time. A twin from the
-		// same source shares its folder in PoCL's own cache, and has the new code.
-		if os.Getenv("POCL_KERNEL_CACHE") == "0" {
+		// PoCL gives the same bytes ever after the first time. A second build of
+		// the source shares its folder in PoCL's own cache, and has the new code.
+		if config.DriverCacheOff() {
 			return
 		}
 		handle, err = o.compile(p.Dev)

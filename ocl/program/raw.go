@@ -33,7 +33,7 @@ func LoadBinary(data []byte, source string, opts ...Option) (*Program, error) {
 			return nil, err
 		}
 		key := hash("raw", string(data), flat, strings.Join(t.Flags, " "))
-		return t.dev.Program(key, func() (*rt.Program, error) {
+		return t.dev.Programs.Get(key, func() (*rt.Program, error) {
 			h, err := loadForeign(t.dev, data, strings.Join(t.Flags, " "))
 			return &rt.Program{Handle: h, Sigs: sig.NewSet(sigs, nil), Origin: &origin{key: key, digest: fmt.Sprintf("%x", key), flags: t.Flags}}, err
 		})

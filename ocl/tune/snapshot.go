@@ -8,6 +8,7 @@ import (
 	"github.com/oclrun/oclrun/internal/binding"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -50,7 +51,7 @@ func (s *saved) copy(back bool) error {
 		return layout.Raw(s.Host.Size).Pack(s.data, &s.Host, 0)
 	}
 	host := layout.Flat(unsafe.Pointer(&s.data[0]), len(s.data), 1)
-	moves := []rt.Move{{Mem: s.Mem.Store(), Offset: s.Mem.Offset, Image: s.Mem.Image, Host: host, Codec: layout.Raw(1)}}
+	moves := []transfer.Move{{Mem: s.Mem.Store(), Offset: s.Mem.Offset, Image: s.Mem.Image, Host: host, Codec: layout.Raw(1)}}
 	return rt.Do(func(o *rt.Op) error {
 		if back {
 			return o.Upload(moves)

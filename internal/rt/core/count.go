@@ -1,4 +1,4 @@
-package rt
+package core
 
 import (
 	"errors"
@@ -9,11 +9,19 @@ import (
 // ErrClosed is wrapped by the error for any use after Close.
 var ErrClosed = errors.New("use after Close")
 
-// count counts an object's holders. Once it has reached zero it stays there.
-type count struct{ n atomic.Int64 }
+var lastID atomic.Uint64
+
+// NewID returns a number that no other object has had.
+func NewID() uint64 { return lastID.Add(1) }
+
+// Count counts an object's holders. Once it has reached zero it stays there.
+type Count struct{ n atomic.Int64 }
+
+// Start sets the number of a new object's holders.
+func (c *Count) Start(n int64) { c.n.Store(n) }
 
 // Acquire adds a holder, unless the object is gone.
-func (c *count) Acquire() bool {
+func (c *Count) Acquire() bool {
 	for {
 		n := c.n.Load()
 		if n == 0 {
@@ -25,7 +33,8 @@ func (c *count) Acquire() bool {
 	}
 }
 
-func (c *count) drop() (last bool) { return c.n.Add(-1) == 0 }
+// Drop takes a holder away.
+func (c *Count) Drop() (last bool) { return c.n.Add(-1) == 0 }
 
 // A Lease is one user's hold on something shared. It ends on Close, or when
 // its owner becomes unreachable.

@@ -1,4 +1,4 @@
-package rt
+package transfer
 
 import (
 	"runtime"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/rt/core"
+	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
 // A GPU reads pageable memory at 5 to 8 GB/s and pinned memory at 50. So large
@@ -22,6 +24,7 @@ const (
 	MaxStagers = 8
 )
 
+// A stager is one thread's queue and its two chunks. It belongs to whoever took it from the engine.
 type stager struct {
 	queue  cl.Queue
 	mem    cl.Mem // zero if the slots are Go's memory
@@ -29,44 +32,18 @@ type stager struct {
 	pinner runtime.Pinner
 }
 
-type staging struct {
-	pinned  bool         // plain arrays gain from staging too
-	workers int          // for one transfer
-	idle    chan *stager // a nil stands for one that isn't made yet
-}
-
-func (s *staging) init(d *Device) {
-	s.pinned = d.Traits.PinnedIsFaster
-	s.workers = 1
-	if d.Traits.ConcurrentWrites {
-		s.workers = min(runtime.GOMAXPROCS(0), MaxStagers)
-	}
-	s.idle = make(chan *stager, max(s.workers, 2))
-	for range cap(s.idle) {
-		s.idle <- nil
-	}
-}
-
-func (s *staging) free() {
-	for range cap(s.idle) {
-		if w := <-s.idle; w != nil {
-			w.free()
-		}
-	}
-}
-
-func (d *Device) newStager() (*stager, error) {
-	queue, err := d.Context.NewQueue(d.ID, 0)
+func newStager(d *core.Device) (*stager, error) {
+	q, err := d.Context.NewQueue(d.ID, 0)
 	if err != nil {
 		return nil, err
 	}
-	w := &stager{queue: queue}
+	w := &stager{queue: q}
 	var p unsafe.Pointer
-	if !d.staging.pinned {
+	if !d.Traits.PinnedIsFaster {
 		p = unsafe.Pointer(new([2 * ChunkSize]byte))
 		w.pinner.Pin(p)
 	} else if w.mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, 2*ChunkSize, nil); err == nil {
-		p, err = queue.Map(w.mem, cl.MapRead|cl.MapWrite, 0, 2*ChunkSize)
+		p, err = q.Map(w.mem, cl.MapRead|cl.MapWrite, 0, 2*ChunkSize)
 	}
 	if err != nil {
 		w.free()
@@ -88,7 +65,7 @@ func (w *stager) free() {
 
 // job is a set of moves, cut into chunks that the workers take in turn.
 type job struct {
-	dev    *Device
+	engine *Engine
 	moves  []*Move
 	upload bool
 	size   int // of a chunk, at most
@@ -96,18 +73,18 @@ type job struct {
 	work   func() // runs help; kept so that starting a worker allocates nothing
 	done   sync.WaitGroup
 	mu     sync.Mutex
-	err    error
+	err    error // guarded by mu
 }
 
 // stage does the moves in o.job, after o's commands so far.
-func (o *Op) stage(p phase) error {
+func (o *Op) stage(p queue.Phase) error {
 	j := &o.job
 	if len(j.moves) == 0 {
 		return nil
 	}
 	defer func() {
 		clear(j.moves)
-		j.moves, j.dev, j.err = j.moves[:0], nil, nil
+		j.moves, j.engine, j.err = j.moves[:0], nil, nil
 	}()
 	if err := o.Wait(); err != nil {
 		return err
@@ -116,8 +93,8 @@ func (o *Op) stage(p phase) error {
 	for _, m := range j.moves {
 		total += m.Size()
 	}
-	workers := max(min(o.Dev.staging.workers, total/minChunk), 1)
-	j.dev, j.upload, j.size = o.Dev, p == uploading, minChunk
+	workers := max(min(o.engine.workers, total/minChunk), 1)
+	j.engine, j.upload, j.size = o.engine, p == queue.Uploading, minChunk
 	if total > 4*workers*ChunkSize {
 		j.size = ChunkSize
 	}
@@ -131,19 +108,17 @@ func (o *Op) stage(p phase) error {
 	}
 	j.help()
 	j.done.Wait()
-	if o.lane.timed {
-		o.addTime(p, "staging", start, time.Since(start))
-	}
+	o.AddStagingTime(p, start)
 	return j.err
 }
 
 func (j *job) help() {
 	defer j.done.Done()
-	w := <-j.dev.staging.idle
-	defer func() { j.dev.staging.idle <- w }()
+	w := <-j.engine.stagers
+	defer func() { j.engine.stagers <- w }()
 	var err error
 	if w == nil {
-		w, err = j.dev.newStager()
+		w, err = newStager(j.engine.dev)
 	}
 	if err == nil {
 		if j.upload {

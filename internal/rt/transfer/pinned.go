@@ -1,4 +1,4 @@
-package rt
+package transfer
 
 import (
 	"runtime"
@@ -11,7 +11,7 @@ import (
 // pinned is the Go memory that the driver has locked in place.
 type pinned struct {
 	mu     sync.RWMutex
-	ranges map[uintptr]pinnedRange // by address, so as not to keep it alive
+	ranges map[uintptr]pinnedRange // guarded by mu; by address, so as not to keep it alive
 }
 
 type pinnedRange struct {
@@ -25,19 +25,19 @@ type pinnedRange struct {
 // They are Go's memory, so that no slice can outlive them. A GPU driver locks
 // the pages of a CL_MEM_USE_HOST_PTR buffer, and then moves them directly in any
 // transfer. The buffer itself is never used.
-func (d *Device) Pinned(size int) (unsafe.Pointer, error) {
+func (e *Engine) Pinned(size int) (unsafe.Pointer, error) {
 	// Go puts an allocation of more than 32 KiB on pages of its own.
 	const page, large = 8 << 10, 40 << 10
 	size = max((size+page-1)&^(page-1), large)
 	first := &make([]byte, size)[0]
-	if d.Info.Type == "cpu" && !d.staging.pinned {
+	if e.dev.Info.Type == "cpu" && !e.dev.Traits.PinnedIsFaster {
 		return unsafe.Pointer(first), nil
 	}
-	mem, err := d.Context.NewBuffer(cl.MemReadWrite|cl.MemUseHostPtr, size, unsafe.Pointer(first))
+	mem, err := e.dev.Context.NewBuffer(cl.MemReadWrite|cl.MemUseHostPtr, size, unsafe.Pointer(first))
 	if err != nil {
 		return nil, err
 	}
-	p := &d.pinned
+	p := &e.pinned
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.ranges == nil {
@@ -50,11 +50,12 @@ func (d *Device) Pinned(size int) (unsafe.Pointer, error) {
 }
 
 func (p *pinned) unpin(first *byte) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	addr := uintptr(unsafe.Pointer(first))
-	p.ranges[addr].mem.Release()
+	p.mu.Lock()
+	mem := p.ranges[addr].mem
 	delete(p.ranges, addr)
+	p.mu.Unlock()
+	mem.Release()
 	runtime.KeepAlive(first)
 }
 
@@ -69,6 +70,8 @@ func (p *pinned) holds(ptr unsafe.Pointer, size int) bool {
 	return false
 }
 
+// free releases the buffers with p locked, so that no finalizer lets its memory
+// go while the driver still has it. The device has no user left to keep waiting.
 func (p *pinned) free() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

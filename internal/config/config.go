@@ -1,0 +1,33 @@
+// Package config is the one place where the library reads its environment. It
+// keeps nothing, so a program that changes a variable is heard at its next call.
+package config
+
+import "os"
+
+// A Choice is what decides which device is the default one.
+type Choice struct {
+	Selector string // OCL_DEVICE
+	Checked  bool   // OCL_CHECK
+}
+
+// Device returns the environment's choice of device.
+func Device() Choice {
+	check := os.Getenv("OCL_CHECK")
+	off := check == "" || check == "0" || check == "off" || check == "false"
+	return Choice{Selector: os.Getenv("OCL_DEVICE"), Checked: !off}
+}
+
+// Cache returns OCL_CACHE: a folder, "off", or "" for the user's cache folder.
+func Cache() string { return os.Getenv("OCL_CACHE") }
+
+// Trace returns OCL_TRACE, the file to write a trace to, or "".
+func Trace() string { return os.Getenv("OCL_TRACE") }
+
+// Library returns OCL_LIBRARY, the OpenCL library to open in place of the system's, or "".
+func Library() string { return os.Getenv("OCL_LIBRARY") }
+
+// ICDFilenames returns OCL_ICD_FILENAMES, a list of drivers that not every loader honours.
+func ICDFilenames() string { return os.Getenv("OCL_ICD_FILENAMES") }
+
+// DriverCacheOff reports whether the user has turned PoCL's own disk cache off.
+func DriverCacheOff() bool { return os.Getenv("POCL_KERNEL_CACHE") == "0" }

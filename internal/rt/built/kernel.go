@@ -1,0 +1,73 @@
+package built
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/rt/core"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+)
+
+// Kernel is a kernel of a built program, and lives as long as that.
+type Kernel[D Device] struct {
+	Program *Program[D]
+	Sig     *sig.Kernel
+	// MaxGroup is its largest work-group, and LocalMemory what it declares itself.
+	MaxGroup, LocalMemory int
+	// Object is what an operation launches.
+	Object *queue.Kernel
+	// Slots keep what the packages that launch it have worked out; see core.Slot.
+	Slots core.Slots
+}
+
+// Kernel returns the named kernel, and analyses no other. If its signature
+// can't be read, the error is that signature's *sig.Error.
+func (p *Program[D]) Kernel(name string) (*Kernel[D], error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if k := p.kernels[name]; k != nil {
+		return k, nil
+	}
+	signature := p.Sigs.Kernel(name)
+	if signature == nil {
+		return nil, fmt.Errorf("the program has no such kernel; it has %s", p.Names())
+	}
+	if signature.Err != nil {
+		return nil, signature.Err
+	}
+	k, err := p.newKernel(signature)
+	if err == nil {
+		p.kernels[signature.Name] = k
+	}
+	return k, err
+}
+
+func (p *Program[D]) newKernel(signature *sig.Kernel) (*Kernel[D], error) {
+	dev, name := p.cache.dev, signature.Name
+	h, err := p.Handle.NewKernel(name)
+	if errors.Is(err, cl.InvalidKernelName) && dev.Traits.BuiltInPrefix != "" {
+		h, err = p.Handle.NewKernel(dev.Traits.BuiltInPrefix + name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	params, err1 := h.NumArgs()
+	group, err2 := h.Limit(dev.ID, cl.KernelMaxWorkGroupSize)
+	local, err3 := h.Limit(dev.ID, cl.KernelLocalMem)
+	err = errors.Join(err1, err2, err3)
+	if err == nil && params != len(signature.Params) {
+		err = fmt.Errorf("its declaration at %v has %d parameters, but the driver's kernel has %d", signature.Pos, len(signature.Params), params)
+	}
+	if err != nil {
+		h.Release()
+		return nil, err
+	}
+	var newShape func(queue.Shape)
+	if dev.Traits.CompilesPerShape {
+		newShape = func(s queue.Shape) { p.cache.grew(p, fmt.Sprint(name, s)) }
+	}
+	code := queue.Code{Family: p.Origin.Family(), Program: p.key, Kernel: name}
+	return &Kernel[D]{Program: p, Sig: signature, MaxGroup: group, LocalMemory: local, Object: queue.NewKernel(h, params, code, newShape)}, nil
+}

@@ -1,0 +1,93 @@
+package built
+
+import (
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/rt/core"
+)
+
+// Origin is what package program knows of where a Program came from.
+type Origin[D Device] interface {
+	// Save stores the program in the disk cache, unless that has it with all
+	// the given launch shapes.
+	Save(p *Program[D], shapes []string)
+	// Includes reports whether its source read other files, which may change.
+	Includes() bool
+	// Family is the same for all programs of one source, built or loaded.
+	Family() string
+}
+
+// Program is a built program or library, shared by counted holders. Each of
+// them but its cache also holds the device.
+type Program[D Device] struct {
+	Dev    D
+	Handle cl.Program
+	Sigs   *sig.Set
+	Origin Origin[D]
+
+	cache   *Cache[D]
+	key     Key
+	holders core.Count
+	lastUse atomic.Int64
+	shapes  []string // guarded by cache.mu
+
+	mu      sync.Mutex
+	kernels map[string]*Kernel[D] // guarded by mu
+}
+
+// touch marks p as recently used.
+func (p *Program[D]) touch() {
+	// A program that runs again and again is the latest already.
+	if clock := &p.cache.clock; p.lastUse.Load() != clock.Load() {
+		p.lastUse.Store(clock.Add(1))
+	}
+}
+
+// Enter holds p and its device, unless either is gone.
+func (p *Program[D]) Enter() bool {
+	if !p.Dev.Acquire() {
+		return false
+	}
+	if !p.holders.Acquire() {
+		p.Dev.Release()
+		return false
+	}
+	return true
+}
+
+// Leave undoes Enter.
+func (p *Program[D]) Leave() {
+	p.release()
+	p.Dev.Release()
+}
+
+func (p *Program[D]) release() {
+	if !p.holders.Drop() {
+		return
+	}
+	for _, k := range p.kernels {
+		k.Object.Free()
+	}
+	p.Handle.Release()
+}
+
+// Names lists the program's kernels for an error message.
+func (p *Program[D]) Names() string {
+	var names []string
+	for _, k := range p.Sigs.Heads() {
+		names = append(names, k.Name)
+	}
+	if len(names) == 0 {
+		return "none"
+	}
+	return strings.Join(names, ", ")
+}
+
+// Binary reads the binary of h, which is p's handle or a second build of its source.
+func (p *Program[D]) Binary(h cl.Program) ([]byte, error) {
+	return p.cache.queues.Binary(h, p.Origin.Family(), p.Sigs.Heads())
+}

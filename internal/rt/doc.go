@@ -1,0 +1,42 @@
+// Package rt holds the live objects behind the public packages, whose handle
+// types are defined over the ones here and so convert at no cost.
+//
+// One [Runtime] owns the devices. A [Device] is made of parts, each a package
+// with its own state and locks:
+//
+//	queue     the queues, the order of work on each allocation, and launches
+//	memory    accounting, the pool, allocations, and the retry when memory runs out
+//	transfer  copies between host and device, staging, and pinned memory
+//	built     the one cache of programs and their kernels
+//	core      what they all share: a device's facts, and counted holders
+//
+// This package joins them: a [Mem] is memory with a place in the order, and an
+// [Op] is work that uses all the parts.
+//
+// # Locks
+//
+// Each field says which lock guards it. A goroutine takes locks only in this order:
+//
+//  1. A hold (Op.Hold) on the allocations of an operation, all at once. Holds on
+//     two devices go by the devices' addresses. A hold is a flag and not a mutex,
+//     since it may pass to another goroutine.
+//  2. queue.Order.mu, one for each allocation, by rising id.
+//  3. queue.Kernel.mu.
+//  4. A gate's mu. Only Set.Binary takes several, in the order of the program's kernels.
+//  5. At most one of the shared locks: those of memory.Manager, built.Cache, the
+//     pinned ranges, the started events, a lane's chores, and the map of gates.
+//
+// The shared locks are all the locks that a device has. They guard bookkeeping
+// alone: nothing calls the driver under one, let alone waits for it, until the
+// device is being freed. The queues have no common lock; their numbers are atomic.
+//
+// Locks 2 to 4 are held while a launch is queued, since that is what keeps the
+// order and the kernel's arguments. The driver may block there: in an enqueue on a
+// full queue, in a wait that stands in for an event before OpenCL 1.2, or at a
+// gate. That holds up only work on the same buffers, or of the same kernel.
+//
+// Four more locks make slow things happen once. They are never taken under 2 to 5:
+// Runtime.mu (finding and opening devices), built.Program.mu (making a kernel),
+// built.MacroTable.mu (asking the compiler), and that of package program's origin
+// (saving a binary), which comes before 4.
+package rt

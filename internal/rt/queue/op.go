@@ -1,0 +1,231 @@
+package queue
+
+import (
+	"runtime"
+	"time"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/trace"
+)
+
+// An Op is a sequence of commands on one lane: a launch with its transfers, or a
+// transfer alone. Call On and Use; then Hold, if commands other than Launch touch
+// what it uses; then Begin, the commands, Wait and End. It belongs to one
+// goroutine at a time. It can be used again, and then allocates nothing.
+type Op struct {
+	// Timed asks for Times. Name labels the kernel in a trace.
+	Timed bool
+	Times Times
+	Name  string
+	// Async says that no command may block.
+	Async bool
+	// Launched says that some of the kernel has been queued, so that the
+	// operation can't be tried again.
+	Launched bool
+
+	set     *Set
+	uses    uses
+	lane    *lane
+	kernel  *Kernel
+	held    bool
+	busy    bool // the lane may have work that this Op must wait for
+	waited  bool
+	upTo    uint64   // work on the lane that has ended once this Op's has
+	last    cl.Event // of the latest command, if it has one
+	spans   []span
+	pinner  runtime.Pinner
+	pinning bool
+}
+
+// On gives o its device's queues, until End.
+func (o *Op) On(s *Set) { o.set = s }
+
+// Ready reports whether On has been called since the last End.
+func (o *Op) Ready() bool { return o.set != nil }
+
+// Use says that o reads an allocation, or also writes to it.
+func (o *Op) Use(r *Ref, write bool) { o.uses.add(use{r, r.order, write}) }
+
+// Hold keeps all other work away from o's memory until Unhold or End.
+func (o *Op) Hold() error {
+	if o.held || len(o.uses) == 0 {
+		return nil
+	}
+	if err := o.uses.lockUnheld(); err != nil {
+		return err
+	}
+	defer o.uses.unlock()
+	o.held = true
+	for _, u := range o.uses {
+		u.order.held = true
+	}
+	return nil
+}
+
+// Held reports whether o holds its memory.
+func (o *Op) Held() bool { return o.held }
+
+// Unhold lets other work follow the commands that o has queued.
+func (o *Op) Unhold() {
+	if !o.held {
+		return
+	}
+	o.uses.lock()
+	defer o.uses.unlock()
+	if o.busy {
+		o.uses.note(o.lane, o.number())
+	}
+	o.held = false
+	for _, u := range o.uses {
+		u.order.held = false
+		u.order.unheld.Broadcast()
+	}
+}
+
+// number numbers the commands that o has queued.
+func (o *Op) number() uint64 {
+	n := o.lane.queued.Add(1)
+	// If another operation took a number in between, its commands may lie behind
+	// o's. The end of o's then proves nothing about that number, or any after it.
+	if n == o.upTo+1 {
+		o.upTo = n
+	}
+	return n
+}
+
+// Begin picks the lane, unless o has one.
+func (o *Op) Begin() error {
+	if o.lane != nil {
+		return nil
+	}
+	o.uses.lock()
+	defer o.uses.unlock()
+	return o.begin()
+}
+
+// begin is Begin with the uses locked.
+func (o *Op) begin() error {
+	l := o.set.claim(o.uses.awaited(o.set), o.Timed || trace.On())
+	err := l.start()
+	if err == nil && o.held {
+		err = o.uses.follow(l)
+	}
+	if err != nil {
+		l.ops.Add(-1)
+		return err
+	}
+	if o.held {
+		o.busy = o.set.adopted || o.uses.awaited(o.set) != 0
+	}
+	o.lane, o.upTo = l, l.queued.Load()
+	return nil
+}
+
+// Queue returns the queue for o's commands. Each of them must take Event's result.
+func (o *Op) Queue() cl.Queue { return o.lane.queue() }
+
+// Pin keeps host memory in place until End.
+func (o *Op) Pin(p unsafe.Pointer) {
+	o.pinner.Pin(p)
+	o.pinning = true
+}
+
+// Event announces a command, and returns where its event goes, or nil if it
+// needs none. last says that Wait may come next.
+func (o *Op) Event(p Phase, last bool) *cl.Event {
+	o.busy = true
+	if o.lane.timed {
+		o.spans = append(o.spans, span{phase: p})
+		return &o.spans[len(o.spans)-1].event
+	}
+	o.last.Release()
+	o.last = 0
+	if last && !o.set.dev.Traits.WaitsByFinish {
+		return &o.last
+	}
+	return nil
+}
+
+// Busy reports whether Wait has anything to wait for.
+func (o *Op) Busy() bool { return o.busy }
+
+// Blocked says that the latest command blocked until it had ended well.
+func (o *Op) Blocked() { o.busy, o.waited = false, true }
+
+// Flush makes sure that the queued commands start without anyone waiting.
+func (o *Op) Flush() error {
+	if o.set.dev.Traits.StartsUnflushed {
+		return nil
+	}
+	return o.Queue().Flush()
+}
+
+// Wait waits for the commands so far. Even if it fails, the driver is done with
+// host memory afterwards.
+func (o *Op) Wait() (err error) {
+	if !o.busy {
+		return nil
+	}
+	ev := o.last
+	if n := len(o.spans); n > 0 {
+		ev = o.spans[n-1].event
+	}
+	if ev != 0 {
+		err = o.waitFor(ev)
+	} else {
+		err = o.Queue().Finish()
+	}
+	if err != nil {
+		_ = o.Queue().Finish()
+	}
+	o.busy, o.waited = false, err == nil
+	return err
+}
+
+// pollFor is about twice what it costs to put a thread to sleep and wake it.
+const pollFor = 40 * time.Microsecond
+
+// waitFor waits for ev. Where a thread wakes slowly, one goroutine at a time
+// polls instead, briefly, if the kernel was that quick the last time.
+func (o *Op) waitFor(ev cl.Event) error {
+	k := o.kernel
+	if k == nil || !o.set.polls || !o.set.polling.CompareAndSwap(false, true) {
+		return ev.Wait()
+	}
+	start, done := time.Now(), false
+	for k.quick.Load() && !done && time.Since(start) < pollFor {
+		done = ev.Complete()
+	}
+	o.set.polling.Store(false)
+	if done {
+		return nil
+	}
+	err := ev.Wait()
+	k.quick.Store(time.Since(start) < pollFor)
+	return err
+}
+
+// Later runs chore, which waits for o, on another goroutine.
+func (o *Op) Later(chore func()) { o.lane.later(chore) }
+
+// End ends the operation. Commands that use host or pooled memory must have been waited for.
+func (o *Op) End() {
+	if len(o.spans) > 0 {
+		o.readTimes()
+	}
+	o.last.Release()
+	if o.pinning {
+		o.pinner.Unpin()
+	}
+	o.Unhold()
+	if l := o.lane; l != nil {
+		if !o.busy && o.waited {
+			raise(&l.done, o.upTo)
+		}
+		l.ops.Add(-1)
+	}
+	clear(o.uses)
+	o.set, o.uses, o.lane, o.kernel, o.last = nil, o.uses[:0], nil, nil, 0
+	o.pinning, o.busy, o.waited = false, false, false
+}

@@ -1,0 +1,63 @@
+// Package transfer moves arrays between the host and a device: by the driver's
+// own copies, or through staging chunks, repacking them on the way.
+package transfer
+
+import (
+	"runtime"
+	"sync/atomic"
+
+	"github.com/oclrun/oclrun/internal/rt/core"
+)
+
+const (
+	// StageFrom is the size from which an array that needs repacking goes through the staging chunks.
+	StageFrom = 256 << 10
+	// StagePlainFrom is that for any array. Below it, the driver's own copy is as fast.
+	StagePlainFrom = 4 << 20
+)
+
+// An Engine is what one device's transfers share.
+type Engine struct {
+	// ToDevice and FromDevice count bytes copied, and Shared those that a kernel used in place.
+	ToDevice, FromDevice, Shared atomic.Int64
+
+	dev     *core.Device
+	workers int          // for one staged transfer
+	stagers chan *stager // the idle ones; a nil stands for one that isn't made yet
+	pinned  pinned
+}
+
+// NewEngine returns dev's engine.
+func NewEngine(dev *core.Device) *Engine {
+	e := &Engine{dev: dev, workers: 1}
+	if dev.Traits.ConcurrentWrites {
+		e.workers = min(runtime.GOMAXPROCS(0), MaxStagers)
+	}
+	e.stagers = make(chan *stager, max(e.workers, 2))
+	for range cap(e.stagers) {
+		e.stagers <- nil
+	}
+	return e
+}
+
+// Free releases the staging chunks and unpins all memory. Nothing may use e any more.
+func (e *Engine) Free() {
+	for range cap(e.stagers) {
+		if w := <-e.stagers; w != nil {
+			w.free()
+		}
+	}
+	e.pinned.free()
+}
+
+// Staged reports whether m goes through the staging chunks.
+func (e *Engine) Staged(m *Move) bool {
+	size := m.Size()
+	switch {
+	case size < StageFrom || m.Image != nil:
+		return false
+	case !m.Verbatim():
+		return true
+	}
+	return e.dev.Traits.PinnedIsFaster && size >= StagePlainFrom && !e.pinned.holds(m.Host.Ptr, size)
+}

@@ -1,0 +1,45 @@
+package transfer
+
+import (
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/rt/memory"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+)
+
+// A Move is one array's way between the host and a buffer or an image.
+type Move struct {
+	Mem    cl.Mem
+	Offset int
+	Image  *memory.Image
+	Host   layout.View
+	Codec  *layout.Codec
+	// OnlyChanges is for Codec.Unpack.
+	OnlyChanges bool
+	// Index is the argument's, for errors.
+	Index int
+
+	fetched bool
+	packed  []byte // downloaded, and yet to be unpacked
+}
+
+// Size returns the number of bytes on the device.
+func (m *Move) Size() int { return m.Host.Len() * m.Codec.DeviceSize }
+
+// Verbatim reports whether the host has the very bytes that the device needs.
+func (m *Move) Verbatim() bool { return m.Codec.Same && m.Host.Contiguous() }
+
+func (m *Move) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &queue.ArgFailure{Index: m.Index, Err: err}
+}
+
+// Zeros returns the upload that clears mem, an image like i.
+func Zeros(i *memory.Image, mem cl.Mem) Move {
+	zeros := make([]byte, i.Bytes())
+	return Move{Mem: mem, Image: i, Host: layout.Flat(unsafe.Pointer(&zeros[0]), len(zeros), 1), Codec: layout.Raw(1)}
+}

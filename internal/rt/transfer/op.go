@@ -1,0 +1,189 @@
+package transfer
+
+import (
+	"errors"
+	"math/bits"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+)
+
+// An Op is a queue.Op with the commands that move data.
+type Op struct {
+	queue.Op
+	engine      *Engine
+	scratch     [][]byte
+	scratchUsed int
+	job         job
+}
+
+// On gives o its device's parts.
+func (o *Op) On(queues *queue.Set, engine *Engine) {
+	o.Op.On(queues)
+	o.engine = engine
+}
+
+// End ends the operation. Commands that use host or pooled memory must have been waited for.
+func (o *Op) End() {
+	o.Op.End()
+	o.scratchUsed = 0
+}
+
+// Scratch returns host memory that stays untouched until End.
+func (o *Op) Scratch(size int) []byte {
+	if size >= StageFrom {
+		return make([]byte, size)
+	}
+	if o.scratchUsed == len(o.scratch) {
+		o.scratch = append(o.scratch, nil)
+	}
+	b := &o.scratch[o.scratchUsed]
+	o.scratchUsed++
+	if cap(*b) < size {
+		*b = make([]byte, 1<<bits.Len(uint(size|15)))
+	}
+	return (*b)[:size]
+}
+
+// Upload queues the moves to the device.
+func (o *Op) Upload(moves []Move) error {
+	for i := range moves {
+		if o.engine.Staged(&moves[i]) {
+			o.job.moves = append(o.job.moves, &moves[i])
+		}
+		o.engine.ToDevice.Add(int64(moves[i].Size()))
+	}
+	if err := o.stage(queue.Uploading); err != nil {
+		return err
+	}
+	for i := range moves {
+		m := &moves[i]
+		if m.Size() == 0 || o.engine.Staged(m) {
+			continue
+		}
+		src := m.Host.Ptr
+		if !m.Verbatim() {
+			packed := o.Scratch(m.Size())
+			if err := m.Codec.Pack(packed, &m.Host, 0); err != nil {
+				return m.blame(err)
+			}
+			src = unsafe.Pointer(&packed[0])
+		}
+		o.Pin(src)
+		var err error
+		ev := o.Event(queue.Uploading, o.Held())
+		if m.Image != nil {
+			err = o.Queue().MoveImage(cl.FnEnqueueWriteImage, m.Mem, m.Image.Size, src, ev)
+		} else {
+			err = o.Queue().Write(m.Mem, false, m.Offset, m.Size(), src, ev)
+		}
+		if err != nil {
+			return m.blame(err)
+		}
+	}
+	return nil
+}
+
+// Read queues m's copy to the host, or to memory of o's if it needs unpacking.
+// last says that Wait comes next.
+func (o *Op) Read(m *Move, last bool) (err error) {
+	dst := m.Host.Ptr
+	if !m.Verbatim() {
+		m.packed = o.Scratch(m.Size())
+		dst = unsafe.Pointer(&m.packed[0])
+	}
+	m.fetched = true
+	o.Pin(dst)
+	block := o.engine.dev.Traits.BlockingReadIsFaster && !o.Async
+	ev := o.Event(queue.Downloading, last)
+	if m.Image != nil {
+		err = o.Queue().MoveImage(cl.FnEnqueueReadImage, m.Mem, m.Image.Size, dst, ev)
+	} else {
+		err = o.Queue().Read(m.Mem, block, m.Offset, m.Size(), dst, ev)
+	}
+	if block && err == nil {
+		o.Blocked()
+	}
+	return m.blame(err)
+}
+
+// Prefetch queues now what Download would queue, ahead of other work on the lane.
+func (o *Op) Prefetch(moves []Move) error {
+	for i := range moves {
+		if moves[i].Codec.Narrows {
+			return nil
+		}
+	}
+	return o.fetch(moves, false)
+}
+
+// ReadBack is Download for resident memory. Where it can, it lets other work be
+// queued on that memory while it waits.
+func (o *Op) ReadBack(m Move) error {
+	moves := []Move{m}
+	o.Async = o.Busy()
+	if err := o.Prefetch(moves); err != nil {
+		return err
+	}
+	if moves[0].fetched {
+		o.Unhold()
+	}
+	return o.Download(moves)
+}
+
+// fetch queues the reads that aren't staged. Those of images block, so they may be left out.
+func (o *Op) fetch(moves []Move, images bool) error {
+	for i := range moves {
+		m := &moves[i]
+		if m.fetched || m.Size() == 0 || o.engine.Staged(m) {
+			continue
+		}
+		if m.Image != nil && !images {
+			continue
+		}
+		if err := o.Read(m, i == len(moves)-1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Download does the moves to the host, and waits for them and for the commands
+// before. If a result doesn't fit its Go type, nothing is stored.
+func (o *Op) Download(moves []Move) error {
+	for i := range moves {
+		m := &moves[i]
+		o.engine.FromDevice.Add(int64(m.Size()))
+		if m.Codec.Narrows && m.Size() > 0 {
+			if err := errors.Join(o.Read(m, true), o.Wait()); err != nil {
+				return err
+			}
+			if err := m.Codec.Check(m.packed, &m.Host, 0, m.OnlyChanges); err != nil {
+				return m.blame(err)
+			}
+		}
+	}
+	if err := o.fetch(moves, true); err != nil {
+		return err
+	}
+	for i := range moves {
+		if m := &moves[i]; !m.fetched && m.Size() > 0 {
+			o.job.moves = append(o.job.moves, m)
+		}
+	}
+	if err := o.stage(queue.Downloading); err != nil {
+		return err
+	}
+	if err := o.Wait(); err != nil {
+		return err
+	}
+	for i := range moves {
+		if m := &moves[i]; m.packed != nil {
+			if err := m.Codec.Unpack(m.packed, &m.Host, 0, m.OnlyChanges); err != nil {
+				return m.blame(err)
+			}
+		}
+	}
+	return nil
+}
