@@ -59,9 +59,13 @@ func compilerMacros(assumed macros, optional bool) macros {
 		if value, ok := assumed(name); ok {
 			return value, true
 		}
-		if optional && (name == "__IMAGE_SUPPORT__" || strings.HasPrefix(name, "cl_khr_") || strings.HasPrefix(name, "__opencl_c_")) {
+		if optional && isOptionalFeature(name) {
 			return "1", true
 		}
 		return sigparse.Standard(name)
 	}
+}
+
+func isOptionalFeature(macro string) bool {
+	return macro == "__IMAGE_SUPPORT__" || strings.HasPrefix(macro, "cl_khr_") || strings.HasPrefix(macro, "__opencl_c_")
 }

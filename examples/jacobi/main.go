@@ -42,7 +42,8 @@ func main() {
 	exact, grid := make([]float64, n*n), make([]float64, n*n)
 	for i := range exact {
 		x, y := i%n, i/n
-		if exact[i] = float64(x*x-y*y) / float64(n*n); min(x, y) == 0 || max(x, y) == n-1 {
+		exact[i] = float64(x*x-y*y) / float64(n*n)
+		if min(x, y) == 0 || max(x, y) == n-1 {
 			grid[i] = exact[i]
 		}
 	}

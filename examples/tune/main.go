@@ -34,7 +34,8 @@ func main() {
 	fmt.Println("device:", dev.Info().Name)
 	n := *size
 	if n == 0 {
-		if n = 512; dev.Info().Type == "gpu" {
+		n = 512
+		if dev.Info().Type == "gpu" {
 			n = 2048
 		}
 	}

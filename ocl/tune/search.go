@@ -99,10 +99,12 @@ func (s *Space) explore(ctx context.Context, candidates []Candidate, store *stor
 		// What failed may work now: an included file or the reference may have been mended.
 		t, stored := store.find(c)
 		if !stored || t.Failed != "" {
-			if s.Budget > 0 && time.Since(start) > s.Budget && o.Trials != nil || ctx.Err() != nil {
+			overBudget := s.Budget > 0 && time.Since(start) > s.Budget
+			if (overBudget && len(o.Trials) > 0) || ctx.Err() != nil {
 				continue
 			}
-			if t = s.try(ctx, c, true); ctx.Err() != nil {
+			t = s.try(ctx, c, true)
+			if ctx.Err() != nil {
 				continue
 			}
 			store.record(t)

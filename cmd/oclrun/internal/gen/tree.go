@@ -34,7 +34,8 @@ func readTree(path string, cfg sigparse.Config) (*tree, error) {
 	var dirs, foreign []string // a foreign folder's place relative to the source differs between machines
 	for _, given := range cfg.IncludeDirs {
 		dir := absolute(given)
-		if filepath.IsAbs(given) && !within(cwd, dir) && !within(filepath.Dir(path), dir) && !within(dir, path) {
+		nearby := within(cwd, dir) || within(filepath.Dir(path), dir) || within(dir, path)
+		if filepath.IsAbs(given) && !nearby {
 			foreign = append(foreign, dir)
 		}
 		dirs = append(dirs, dir)
