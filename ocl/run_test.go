@@ -11,6 +11,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
@@ -223,7 +224,7 @@ func TestOpenCL10(t *testing.T) {
 	ot.Check(t, add.Enqueue(ones, sum, 2)) // on another queue
 	ot.Equal(t, read(t, sum), constant(9, int32(5)))
 
-	checkLinked(t, ot.Must(ocl.Compile(librarySource(3))))
+	sample.CheckLinked(t, ot.Must(ocl.Compile(sample.LibrarySource(3))))
 }
 
 func TestNoOpenCL(t *testing.T) {

@@ -8,10 +8,12 @@ step "tests on the default device"
 go test -timeout 40m ./...
 
 step "race detector"
-CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail' ./ocl ./ocl/cluster ./ocl/linalg
+CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail' \
+	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/linalg ./ocl/program ./internal/rt/...
 
 step "tests under Oclgrind"
-go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" ./ocl ./ocl/device ./ocl/linalg ./examples/blur
+go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" \
+	./ocl ./ocl/buffers ./ocl/device ./ocl/linalg ./ocl/program ./internal/rt ./internal/trace ./examples/blur
 
 step "examples, also under Oclgrind"
 go build -o bin/ ./examples/...
@@ -28,9 +30,9 @@ done
 
 if [ -x .deps/pocl/bin/pocld ]; then
 	step "SPIR-V, on PoCL 6"
-	go test -c -o bin/ocl.test ./ocl
-	(cd ocl && PATH=$PWD/../.deps/pocl/bin:$PATH OCL_DEVICE=cpu OCL_ICD_VENDORS=$PWD/../.deps/pocl/etc/OpenCL/vendors \
-		../bin/ocl.test -test.v -test.run PortableBinaries >../bin/spirv.log) || { cat bin/spirv.log; exit 1; }
+	go test -c -o bin/program.test ./ocl/program
+	(cd ocl/program && PATH=$PWD/../../.deps/pocl/bin:$PATH OCL_DEVICE=cpu OCL_ICD_VENDORS=$PWD/../../.deps/pocl/etc/OpenCL/vendors \
+		../../bin/program.test -test.v -test.run PortableBinaries >../../bin/spirv.log) || { cat bin/spirv.log; exit 1; }
 	grep 'mul.spv taken: true' bin/spirv.log
 
 	step "two PoCL-Remote servers, one of which is killed"

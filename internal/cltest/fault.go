@@ -46,6 +46,20 @@ func FailCall(n int, status cl.Status) (stop func() string) {
 	}
 }
 
+// Stall holds up the driver's next wait until release is called.
+func Stall(t testing.TB) (stalled <-chan struct{}, release func()) {
+	reached, gate := make(chan struct{}), make(chan struct{})
+	var taken atomic.Bool
+	Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
+		if (fn == cl.FnWaitForEvents || fn == cl.FnFinish || fn == cl.FnGetEventInfo) && !taken.Swap(true) {
+			close(reached)
+			<-gate
+		}
+		return cl.Call(fn, args)
+	})
+	return reached, func() { close(gate) }
+}
+
 // Count returns how often f calls each of the driver's functions.
 func Count(f func()) map[cl.Func]int {
 	var counts [256]atomic.Int64

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun/internal/atomicfile"
+	"github.com/oclrun/oclrun/internal/config"
 )
 
 // Limit is the size that the cache trims itself to.
@@ -38,7 +39,7 @@ type Cache struct {
 
 // Root returns oclrun's folder: OCL_CACHE, or one in the user's cache folder. It is "" for none.
 func Root() string {
-	switch dir := os.Getenv("OCL_CACHE"); dir {
+	switch dir := config.Cache(); dir {
 	case "off":
 		return ""
 	case "":

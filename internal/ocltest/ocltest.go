@@ -197,6 +197,25 @@ func PoCL(t testing.TB, env ...string) []string {
 	return append(env, "OCL_DEVICE=pocl")
 }
 
+// AllDevices opens two of PoCL's devices, two sub-devices, and every other device of the machine.
+// It runs the test in a process of its own, and returns nil outside that.
+func AllDevices(t *testing.T) (all []*device.Device) {
+	if !Isolate(t, PoCL(t, "POCL_DEVICES=pthread pthread")...) {
+		return nil
+	}
+	for _, info := range Must(device.List("")) {
+		all = append(all, Must(device.Open(fmt.Sprint(info.Index))))
+	}
+	cpu := Device(t)
+	_, err := cpu.Partition(cpu.Info().ComputeUnits + 1)
+	Refused(t, err, "compute units")
+	subs := Must(cpu.Partition(1))
+	if len(all) < 2 || len(subs) != cpu.Info().ComputeUnits || subs[0].Info().ComputeUnits != 1 {
+		t.Fatalf("%d devices, %d sub-devices", len(all), len(subs))
+	}
+	return append(all, subs[:min(2, len(subs))]...)
+}
+
 // Eventually collects garbage until done reports true, and fails after a while.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()

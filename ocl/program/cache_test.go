@@ -1,4 +1,4 @@
-package ocl_test
+package program_test
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -50,7 +51,7 @@ func shortProgram(t *testing.T) {
 	}
 	x := make([]int32, 100)
 	ot.Check(t, p.Run("k", x))
-	ot.Equal(t, x, constant(100, x[0]))
+	ot.Equal(t, x, sample.Constant(100, x[0]))
 	fmt.Printf("result %d, compiles %d.\n", x[0], ot.Device(t).Stats().Compiles)
 }
 

@@ -1,7 +1,6 @@
-package ocl_test
+package rt_test
 
 import (
-	"context"
 	"errors"
 	"math/rand/v2"
 	"os"
@@ -16,91 +15,31 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 	"github.com/oclrun/oclrun/ocl/device"
 )
 
-func TestStart(t *testing.T) {
-	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
-		add := kernel(t, addSource, "add", ocl.On(dev))
-		for _, n := range []int{0, 100, ot.Scale(t, 1_100_000, 7)} {
-			ones, x, y := constant(n, int32(1)), make([]int32, n), make([]int32, n)
-			b := ot.Must(buffers.New[int32](dev, n))
-			first := ot.Must(add.Start(ones, x, 1))
-			second := ot.Must(add.Start(x, b, 1, ocl.After(first)))
-			third := ot.Must(add.Start(b, y, 1)) // it follows second, through b
-			ot.Check(t, device.WaitAll(t.Context(), first, second, third))
-			ot.Equal(t, y, constant(n, int32(4)))
-			if times := ot.Must(first.Times()); n > 100 && (times.Kernel <= 0 || dev.Stats().BytesShared == 0 && times.Upload*times.Download == 0) {
-				t.Errorf("the times are %+v", times)
-			}
-			ot.Must(add.Start(ones, y, 0))
-			ot.Check(t, dev.Finish())
-			ot.Equal(t, y, constant(n, int32(5)))
-		}
-		failing := ot.Must(add.Start([]int32{1000}, ocl.Convert([]int8{0}), 0))
-		ot.Refused(t, failing.Wait(t.Context()), "out of range")
-		ot.Refused(t, add.Run([]int32{1}, []int32{1}, 1, ocl.After(failing)), "an earlier launch failed")
-	})
-}
-
-// stall holds up the driver's next wait until release is called.
-func stall(t *testing.T) (stalled <-chan struct{}, release func()) {
-	reached, gate := make(chan struct{}), make(chan struct{})
-	var taken atomic.Bool
-	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
-		if (fn == cl.FnWaitForEvents || fn == cl.FnFinish || fn == cl.FnGetEventInfo) && !taken.Swap(true) {
-			close(reached)
-			<-gate
-		}
-		return cl.Call(fn, args)
-	})
-	return reached, func() { close(gate) }
-}
-
-func TestWaitingAndClosingDuringALaunch(t *testing.T) {
-	dev := ot.Must(ocl.Open("", device.PoolLimit(12345)))
-	p, ones := ot.Must(ocl.Build(addSource, ocl.On(dev))), ot.Must(buffers.From(dev, []int32{1}))
-	add, x, y := ot.Must(p.Kernel("add")), []int32{1}, []int32{2}
-	stalled, release := stall(t)
-	slow := ot.Must(add.Start(ones, x, 1))
-	<-stalled
-
-	quick := ot.Must(add.Start(ones, y, 1)) // independent work gets past it
-	if i, err := device.WaitAny(t.Context(), slow, quick); i != 1 || err != nil {
-		t.Errorf("WaitAny gave %d, %v", i, err)
-	}
-	ended, cancel := context.WithCancel(t.Context())
-	cancel()
-	if err := slow.Wait(ended); !errors.Is(err, context.Canceled) {
-		t.Errorf("Wait gave %v", err)
-	}
-	ot.Check(t, quick.Wait(ended))
-	ot.Check(t, errors.Join(dev.Close(), ones.Close(), p.Close(), p.Close(), dev.Close()))
-	release()
-	<-slow.Done()
-	ot.Check(t, slow.Wait(ended))
-	ot.Equal(t, append(x, y...), []int32{3, 4})
-}
+func TestMain(m *testing.M) { ot.Main(m) }
 
 func TestEnqueueDoesNotWaitForARead(t *testing.T) {
 	dev := ot.Device(t)
-	add, x, got := kernel(t, addSource, "add"), ot.Must(buffers.From(dev, []int32{1})), []int32{0}
+	add, x, got := sample.Kernel(t, sample.AddSource, "add"), ot.Must(buffers.From(dev, []int32{1})), []int32{0}
 	ot.Check(t, add.Enqueue(x, x, 0))
-	stalled, release := stall(t)
+	stalled, release := cltest.Stall(t)
 	done := make(chan error)
 	go func() { done <- x.Read(got) }()
 	<-stalled
 	ot.Check(t, add.Enqueue(x, x, 0))
 	release()
 	ot.Check(t, <-done)
-	ot.Equal(t, append(got, read(t, x)...), []int32{2, 4})
+	ot.Equal(t, append(got, sample.Read(t, x)...), []int32{2, 4})
 }
 
 func TestIndependentWorkTakesSeparateQueues(t *testing.T) {
 	dev := ot.Device(t, device.PoolLimit(23456))
-	add, table := kernel(t, addSource, "add", ocl.On(dev)), ot.Must(buffers.New[int32](dev, 64))
+	add, table := sample.Kernel(t, sample.AddSource, "add", ocl.On(dev)), ot.Must(buffers.New[int32](dev, 64))
 	x, y := ot.Must(buffers.New[int32](dev, 64)), ot.Must(buffers.New[int32](dev, 64))
 	var queues []uintptr
 	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
@@ -120,7 +59,7 @@ func stress(t *testing.T, launches int) {
 	const goroutines, n = 64, 67
 	defer debug.SetGCPercent(debug.SetGCPercent(1))
 	dev := ot.Device(t)
-	add, ones := kernel(t, addSource, "add"), constant(n, int32(1))
+	add, ones := sample.Kernel(t, sample.AddSource, "add"), sample.Constant(n, int32(1))
 	zeros, counter := ot.Must(buffers.New[int32](dev, n)), ot.Must(buffers.New[int32](dev, n))
 	var counted atomic.Int32
 	var wg sync.WaitGroup
@@ -158,7 +97,7 @@ func stress(t *testing.T, launches int) {
 		})
 	}
 	wg.Wait()
-	ot.Equal(t, read(t, counter), constant(n, counted.Load()))
+	ot.Equal(t, sample.Read(t, counter), sample.Constant(n, counted.Load()))
 }
 
 func TestManyGoroutines(t *testing.T) { stress(t, ot.Scale(t, 100_000, 640)) }
@@ -180,14 +119,14 @@ func residentBytes(t *testing.T) int {
 
 func TestAMillionLaunchesLeaveNothing(t *testing.T) {
 	ot.NotOnOclgrind(t, "too slow")
-	if runtime.GOOS != "linux" || raceDetector {
+	if runtime.GOOS != "linux" || ot.RaceDetector {
 		t.Skip("it reads the process's size from /proc, which the race detector inflates")
 	}
 	if !ot.Isolate(t) {
 		return
 	}
 	dev := ot.Device(t)
-	add, zeros, sum := kernel(t, addSource, "add"), ot.Must(buffers.New[int32](dev, 64)), ot.Must(buffers.New[int32](dev, 64))
+	add, zeros, sum := sample.Kernel(t, sample.AddSource, "add"), ot.Must(buffers.New[int32](dev, 64)), ot.Must(buffers.New[int32](dev, 64))
 	host := make([]int32, 64)
 	launch := func(n int) (handles int64, bytes int) {
 		for i := range n {
@@ -210,7 +149,7 @@ func TestAMillionLaunchesLeaveNothing(t *testing.T) {
 	if handlesAfter > handles+2*lanes || bytesAfter > bytes+16<<20 {
 		t.Error("that is a leak")
 	}
-	ot.Equal(t, read(t, sum), constant(64, int32(11*48_000)))
+	ot.Equal(t, sample.Read(t, sum), sample.Constant(64, int32(11*48_000)))
 }
 
 // PoCL before version 6 aborts if launches of one kernel that differ in size or

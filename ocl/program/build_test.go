@@ -1,4 +1,4 @@
-package ocl_test
+package program_test
 
 import (
 	"errors"
@@ -15,10 +15,13 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/device"
 )
+
+func TestMain(m *testing.M) { ot.Main(m) }
 
 func write(t testing.TB, path, text string) string {
 	ot.Check(t, os.MkdirAll(filepath.Dir(path), 0o700))
@@ -61,8 +64,8 @@ func TestMemoryCacheIsBounded(t *testing.T) {
 	}
 	cltest.UseFake()
 	dev := ot.Device(t)
-	held := kernel(t, addSource, "add")
-	run := func(i int) { ot.Check(t, ocl.Run(addSource, []int32{1}, []int32{1}, 1, ocl.Define("N", i))) }
+	held := sample.Kernel(t, sample.AddSource, "add")
+	run := func(i int) { ot.Check(t, ocl.Run(sample.AddSource, []int32{1}, []int32{1}, 1, ocl.Define("N", i))) }
 	for i := range 4 * built.MaxPrograms {
 		run(i)
 		run(0) // in use, so it stays
@@ -107,7 +110,7 @@ func TestBuildErrorNamesTheUsersLine(t *testing.T) {
 }
 
 func TestParameterCountMustMatchTheDriver(t *testing.T) {
-	binary := ot.Must(ot.Must(ocl.Build(mulSource)).Binary())
+	binary := ot.Must(ot.Must(ocl.Build(sample.MulSource)).Binary())
 	p := ot.Must(ocl.LoadBinary(binary, "__kernel void mul(__global float *a);"))
 	_, err := p.Kernel("mul")
 	ot.Refused(t, err, "mul", "has 1 parameters", "the driver's kernel has 3")
@@ -179,7 +182,7 @@ func TestDefines(t *testing.T) {
 		"can't be a macro": ocl.Define("X", []int{}), "needs a value": ocl.Flags("-I"), "not a compiler flag": ocl.Flags("fast"),
 		"behind the parser": ocl.Flags("-include x.h"),
 	} {
-		_, err := ocl.Build(mulSource, opt)
+		_, err := ocl.Build(sample.MulSource, opt)
 		ot.Refused(t, err, text)
 	}
 }
@@ -192,7 +195,7 @@ func TestCompilersOwnMacros(t *testing.T) {
 		"__has_builtin(__builtin_clz)", "FLT_DIG == 6 && __clang_major__ > 10",
 	} {
 		source := "#if " + condition + "\n#define T long\n#else\n#define T short\n#endif\n__kernel void k(__global int *size, T x) { *size = sizeof x; }"
-		k := kernel(t, source, "k", ocl.Flags("-cl-fast-relaxed-math"))
+		k := sample.Kernel(t, source, "k", ocl.Flags("-cl-fast-relaxed-math"))
 		var size int32
 		ot.Check(t, k.Run(&size, 1))
 		if parsed := k.Signature().Params[1].Type.Size; parsed != int(size) {
@@ -216,4 +219,19 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 			t.Errorf("%q: line %v", saved, line)
 		}
 	}
+}
+
+func TestConcurrentBuildsForSeveralDevices(t *testing.T) {
+	var wg sync.WaitGroup
+	for d, dev := range ot.AllDevices(t) {
+		for i := range 3 {
+			wg.Go(func() {
+				var v float64
+				if err := ocl.Run(valueSource, &v, ocl.Define("VALUE", 10*d+i), ocl.On(dev)); err != nil || v != float64(10*d+i) {
+					t.Errorf("%s: got %v, %v", dev.Info().Name, v, err)
+				}
+			})
+		}
+	}
+	wg.Wait()
 }

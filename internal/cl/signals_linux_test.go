@@ -1,4 +1,4 @@
-package ocl_test
+package cl_test
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 	"time"
 
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -65,7 +66,7 @@ func TestGoSurvivesPoCL(t *testing.T) {
 		})
 	}
 	for range 20 {
-		checkMul(t, 1<<20, runMul) // with a build, and with PoCL's threads at work
+		sample.CheckMul(t, 1<<20, sample.RunMul) // with a build, and with PoCL's threads at work
 	}
 	wg.Wait()
 	pprof.StopCPUProfile()

@@ -1,4 +1,4 @@
-package ocl_test
+package rt_test
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
@@ -60,10 +61,10 @@ func (a *attempt) run(scenario func(*attempt)) (err error) {
 }
 
 func (a *attempt) add(p *ocl.Program, n int) {
-	x, y := constant(n, int32(1)), constant(n, 2)
+	x, y := sample.Constant(n, int32(1)), sample.Constant(n, 2)
 	a.do(p.Run("add", x, ocl.Convert(y), 3))
 	a.do(p.Run("add", ocl.Convert(y), ocl.Out(x), 1))
-	ot.Equal(a.t, x, constant(n, int32(7)))
+	ot.Equal(a.t, x, sample.Constant(n, int32(7)))
 }
 
 func TestEveryDriverCallMayFail(t *testing.T) {
@@ -83,20 +84,20 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 		return (*ocl.Device)(rt.NewHandle(d)), nil
 	}
 	cache := os.Getenv("OCL_CACHE")
-	build := func(a *attempt) *ocl.Program { return keep(ocl.Build(addSource, ocl.On(a.dev)))(a) }
+	build := func(a *attempt) *ocl.Program { return keep(ocl.Build(sample.AddSource, ocl.On(a.dev)))(a) }
 	host := func(a *attempt) { a.add(build(a), 65) }
 	resident := func(a *attempt) {
 		add, err := build(a).Kernel("add")
 		a.do(err)
-		x, y := keep(buffers.From(a.dev, constant(1024, int32(1))))(a), keep(buffers.New[int32](a.dev, 512))(a)
+		x, y := keep(buffers.From(a.dev, sample.Constant(1024, int32(1))))(a), keep(buffers.New[int32](a.dev, 512))(a)
 		half, got := keep(x.View(512, 1024))(a), make([]int32, 512)
 		a.do(add.Enqueue(half, y, 1))
 		e, err := add.Start(y, got, 1)
 		a.do(err)
 		a.do(errors.Join(add.Enqueue(y, ocl.Out(half), 5), e.Wait(a.t.Context()), a.dev.Finish()))
-		ot.Equal(a.t, got, constant(512, int32(3)))
+		ot.Equal(a.t, got, sample.Constant(512, int32(3)))
 		a.do(errors.Join(y.CopyFrom(half), x.Fill(0), y.Read(got)))
-		ot.Equal(a.t, got, constant(512, int32(7)))
+		ot.Equal(a.t, got, sample.Constant(512, int32(7)))
 	}
 	for name, test := range map[string]struct {
 		options  rt.Options
@@ -111,7 +112,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 		"from source": {scenario: func(a *attempt) {
 			a.t.Setenv("OCL_CACHE", "off")
 			defer a.t.Setenv("OCL_CACHE", cache)
-			a.add(keep(ocl.Build(addSource, ocl.Link(keep(ocl.Compile("int one(void) { return 1; }", ocl.On(a.dev)))(a))))(a), 64)
+			a.add(keep(ocl.Build(sample.AddSource, ocl.Link(keep(ocl.Compile("int one(void) { return 1; }", ocl.On(a.dev)))(a))))(a), 64)
 		}},
 		"staged":           {rt.Options{Traits: staged}, func(a *attempt) { a.add(build(a), 1<<20); host(a) }},
 		"resident":         {scenario: resident},
@@ -120,13 +121,13 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 		"images": {scenario: func(a *attempt) {
 			src, dst := image.NewGray(image.Rect(0, 0, 2, 1)), image.NewGray(image.Rect(0, 0, 2, 1))
 			src.Pix[0] = 9
-			a.do(mirror("f", keep(buffers.ImageFrom(a.dev, src))(a), dst, ocl.GlobalSize(2, 1), ocl.On(a.dev)))
+			a.do(sample.Mirror("f", keep(buffers.ImageFrom(a.dev, src))(a), dst, ocl.GlobalSize(2, 1), ocl.On(a.dev)))
 			ot.Equal(a.t, dst.Pix, []byte{0, 9})
 		}},
 		"bundles": {scenario: func(a *attempt) {
 			var bundle bytes.Buffer
 			lib := keep(ocl.Compile("int zero(void) { return 0; }", ocl.On(a.dev)))(a)
-			a.do(keep(ocl.Build("#ifdef cl_khr_fp64\n#endif\n"+addSource, ocl.Link(lib)))(a).Export(&bundle))
+			a.do(keep(ocl.Build("#ifdef cl_khr_fp64\n#endif\n"+sample.AddSource, ocl.Link(lib)))(a).Export(&bundle))
 			a.add(keep(ocl.Load(&bundle, ocl.On(a.dev)))(a), 64)
 		}},
 	} {

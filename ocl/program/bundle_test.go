@@ -1,4 +1,4 @@
-package ocl_test
+package program_test
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/bundle"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/program"
 )
@@ -23,12 +24,12 @@ func exported(t *testing.T, export func(io.Writer) error) []byte {
 func checkProgram(t *testing.T, p *ocl.Program, err error, options ...any) {
 	t.Helper()
 	ot.Check(t, err)
-	checkMul(t, 1009, func(args ...any) error { return p.Run("mul", append(args, options...)...) })
+	sample.CheckMul(t, 1009, func(args ...any) error { return p.Run("mul", append(args, options...)...) })
 }
 
 func TestBundleInAnotherProcess(t *testing.T) {
 	if !ot.InChild() {
-		data := exported(t, ot.Must(ocl.Build(mulSource+particleSource)).Export)
+		data := exported(t, ot.Must(ocl.Build(sample.MulSource+sample.ParticleSource)).Export)
 		for _, body := range []string{"a[i] * b[i]", "p[i].mass", "get_global_id(0)"} {
 			if bytes.Contains(data, []byte(body)) {
 				t.Errorf("the bundle holds %q", body)
@@ -39,8 +40,8 @@ func TestBundleInAnotherProcess(t *testing.T) {
 	}
 	p, err := ocl.Load(ot.Must(os.Open(os.Getenv("BUNDLE"))))
 	checkProgram(t, p, err)
-	ot.Refused(t, p.Run("mul", ramp(1), []float64{1}, ramp(1)), "mul: argument 2 (b)", "[]float64")
-	ot.Refused(t, p.Run("mul", ramp(2), ramp(2), ramp(2), ocl.GlobalSize(3)), "(a)", "2 elements")
+	ot.Refused(t, p.Run("mul", sample.Ramp(1), []float64{1}, sample.Ramp(1)), "mul: argument 2 (b)", "[]float64")
+	ot.Refused(t, p.Run("mul", sample.Ramp(2), sample.Ramp(2), sample.Ramp(2), ocl.GlobalSize(3)), "(a)", "2 elements")
 	ot.Refused(t, p.Run("move", []struct{ Mass float64 }{{}}), "particle.mass")
 	if n := ot.Device(t).Stats().Compiles; n != 0 {
 		t.Errorf("%d compilations", n)
@@ -55,7 +56,7 @@ func elsewhere(t *testing.T, data []byte) []byte {
 }
 
 func TestBundlesOfOtherMachines(t *testing.T) {
-	p := ot.Must(ocl.Build("#if ONE\n"+mulSource+"\n#endif", ocl.Define("ONE", 1), ocl.Flags("-cl-mad-enable")))
+	p := ot.Must(ocl.Build("#if ONE\n"+sample.MulSource+"\n#endif", ocl.Define("ONE", 1), ocl.Flags("-cl-mad-enable")))
 	here := exported(t, p.Export)
 	there := elsewhere(t, here)
 	_, err := ocl.Load(bytes.NewReader(there))
@@ -77,26 +78,26 @@ func TestBundlesOfOtherMachines(t *testing.T) {
 	}
 	merged, err := ocl.Load(bytes.NewReader(both))
 	checkProgram(t, merged, err)
-	ot.Refused(t, merge(here, exported(t, ot.Must(ocl.Build(addSource)).Export))(io.Discard), "bundle 2", "another source")
+	ot.Refused(t, merge(here, exported(t, ot.Must(ocl.Build(sample.AddSource)).Export))(io.Discard), "bundle 2", "another source")
 
-	lib := ot.Must(ocl.LoadLibrary(bytes.NewReader(elsewhere(t, exported(t, ot.Must(ocl.Compile(librarySource(1))).ExportWithSource)))))
-	linked := ot.Must(ocl.Load(bytes.NewReader(elsewhere(t, exported(t, ot.Must(ocl.Build(linkedSource, ocl.Link(lib))).ExportWithSource)))))
-	x := ramp(1)
-	ot.Check(t, linked.Run("k", x, pair{2, 1}))
+	lib := ot.Must(ocl.LoadLibrary(bytes.NewReader(elsewhere(t, exported(t, ot.Must(ocl.Compile(sample.LibrarySource(1))).ExportWithSource)))))
+	linked := ot.Must(ocl.Load(bytes.NewReader(elsewhere(t, exported(t, ot.Must(ocl.Build(sample.LinkedSource, ocl.Link(lib))).ExportWithSource)))))
+	x := sample.Ramp(1)
+	ot.Check(t, linked.Run("k", x, sample.Pair{Scale: 2, Shift: 1}))
 	ot.Equal(t, x, []float32{103})
 }
 
 func TestRawBinary(t *testing.T) {
-	data := ot.Must(ot.Must(ocl.Build(mulSource)).Binary())
+	data := ot.Must(ot.Must(ocl.Build(sample.MulSource)).Binary())
 	if ot.Device(t).Info().ComputeCapability > 0 && !bytes.Contains(data, []byte(".entry mul(")) {
 		t.Error("the binary is not PTX")
 	}
-	p, err := ocl.LoadBinary(data, mulSource)
+	p, err := ocl.LoadBinary(data, sample.MulSource)
 	checkProgram(t, p, err)
 	for _, body := range []string{";", "{}"} {
 		p, err := ocl.LoadBinary(data, "__kernel void mul(__global const float *a, __global const float *b, __global float *c)"+body)
 		checkProgram(t, p, err, ocl.GlobalSize(1009), ocl.LocalSize())
-		ot.Refused(t, p.Run("mul", ramp(1), ramp(1), ramp(1)), "its body is in a binary")
+		ot.Refused(t, p.Run("mul", sample.Ramp(1), sample.Ramp(1), sample.Ramp(1)), "its body is in a binary")
 	}
 }
 
@@ -129,5 +130,5 @@ func TestSamplesOfFormat1(t *testing.T) {
 	if len(contents.Binaries) != 2 {
 		t.Errorf("the sample has %d binaries", len(contents.Binaries))
 	}
-	checkLinked(t, ot.Must(ocl.LoadLibrary(ot.Must(os.Open("testdata/v1/library.oclb")))))
+	sample.CheckLinked(t, ot.Must(ocl.LoadLibrary(ot.Must(os.Open("testdata/v1/library.oclb")))))
 }

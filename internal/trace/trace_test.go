@@ -1,4 +1,4 @@
-package ocl_test
+package trace_test
 
 import (
 	"bytes"
@@ -10,9 +10,12 @@ import (
 	"testing"
 
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
+
+func TestMain(m *testing.M) { ot.Main(m) }
 
 func TestTraceAndLog(t *testing.T) {
 	if !ot.Isolate(t, "OCL_TRACE="+filepath.Join(t.TempDir(), "trace.json")) {
@@ -21,8 +24,8 @@ func TestTraceAndLog(t *testing.T) {
 	var log bytes.Buffer
 	slog.SetDefault(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
 	dev := ot.Forced(t, ot.Copied)
-	k, x := kernel(t, mulSource, "mul", ocl.On(dev)), ot.Must(buffers.From(dev, ramp(1024)))
-	checkMul(t, 1009, k.Run)
+	k, x := sample.Kernel(t, sample.MulSource, "mul", ocl.On(dev)), ot.Must(buffers.From(dev, sample.Ramp(1024)))
+	sample.CheckMul(t, 1009, k.Run)
 	ot.Check(t, errors.Join(k.Enqueue(x, x, x), dev.Finish()))
 	ot.Refused(t, errors.New(log.String()), "ocl: device", "ocl: build", "with a tail", "the kernel overwrites it")
 
