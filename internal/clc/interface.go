@@ -1,43 +1,41 @@
 package clc
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/oclrun/oclrun/internal/cbody"
-	"github.com/oclrun/oclrun/internal/clc/cpp"
-	. "github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/syntax"
+	"github.com/oclrun/oclrun/internal/clc/types"
 )
 
-// Interface returns what other code needs in order to call a library that is built from source: a
-// header, and what each function asks about its work-item. The header's declarations have their macros
-// expanded. It leaves out static functions, kernels, samplers, and declarations that aren't understood.
-func (u *Unit) Interface() Interface {
-	r := u.reader
-	h := header{reader: r, defined: make(map[string]bool), hidden: make(map[string]bool)}
-	for _, decl := range r.unit.Decls {
-		for _, d := range decl.Declarators {
-			h.defined[d.Name] = h.defined[d.Name] || decl.Body
-			h.hidden[d.Name] = h.hidden[d.Name] || decl.Static || decl.Kernel
+// Interface returns what other code needs in order to call the source as a library: a header, and what each
+// function asks about its work-item. The header's declarations have their macros expanded. It leaves out
+// static functions, kernels, samplers, and declarations that aren't understood.
+func (u *Unit) Interface() sig.Interface {
+	h := header{Unit: u, defined: make(map[string]bool), hidden: make(map[string]bool)}
+	for _, e := range u.Externals {
+		for _, d := range e.Declared {
+			h.defined[d.Name] = h.defined[d.Name] || !e.Body.Empty() && e.Problem == nil
+			h.hidden[d.Name] = h.hidden[d.Name] || e.Static || e.Kernel
 		}
 	}
-	for i := range r.unit.Decls {
-		h.pragmas(r.unit.Decls[i].Start)
-		h.declaration(&r.unit.Decls[i])
+	for i := range u.Externals {
+		h.pragmas(u.Externals[i].Start)
+		h.declaration(&u.Externals[i])
 	}
-	h.pragmas(len(r.toks))
+	h.pragmas(len(u.File.Src.Tokens))
 	if h.packed {
 		h.text.WriteString("#pragma pack()\n")
 	}
 	// Macros come last, since the declarations must not be expanded a second time.
-	h.text.WriteString(r.src.Macros())
-	return Interface{Header: h.text.String(), Funcs: h.funcs}
+	h.text.WriteString(u.File.Src.Macros())
+	return sig.Interface{Header: h.text.String(), Funcs: h.funcs}
 }
 
 type header struct {
-	*reader
+	*Unit
 	text            strings.Builder
-	funcs           map[string]Usage
+	funcs           map[string]sig.Usage
 	defined, hidden map[string]bool
 	nextPragma      int
 	packed          bool
@@ -45,8 +43,11 @@ type header struct {
 
 // pragmas writes those before a token that declarations may depend on.
 func (h *header) pragmas(before int) {
-	for ; h.nextPragma < len(h.src.Pragmas) && h.src.Pragmas[h.nextPragma].Before <= before; h.nextPragma++ {
-		p := h.src.Pragmas[h.nextPragma]
+	for _, p := range h.File.Src.Pragmas[h.nextPragma:] {
+		if p.Before > before {
+			return
+		}
+		h.nextPragma++
 		pack := p.Args[0].Text == "pack"
 		if pack || len(p.Args) > 1 && p.Args[0].Text == "OPENCL" && p.Args[1].Text == "EXTENSION" {
 			h.packed = h.packed || pack
@@ -55,53 +56,83 @@ func (h *header) pragmas(before int) {
 	}
 }
 
-func (h *header) declaration(decl *cbody.Decl) {
-	if decl.Typedef {
-		h.write(decl.Start, decl.End, false)
+func (h *header) declaration(e *types.External) {
+	if e.Typedef {
+		h.write(e.Span, false)
 		h.text.WriteString(";\n")
 		return
 	}
-	sampler := slices.ContainsFunc(h.toks[decl.Start:max(decl.Specifiers, decl.Start)],
-		func(t cpp.Token) bool { return t.Text == "sampler_t" })
-	exported := slices.DeleteFunc(slices.Clone(decl.Declarators), func(d cbody.Declarator) bool {
-		return h.hidden[d.Name] || d.Function && !h.defined[d.Name] || !d.Function && sampler
-	})
+	if e.Problem != nil || e.Declared == nil {
+		return
+	}
+	var exported []int
+	for i, d := range e.Declared {
+		if h.exports(d, e.Decl.Specs) {
+			exported = append(exported, i)
+		}
+	}
+	tagged := e.Decl.Specs.Tagged
 	switch {
 	case len(exported) > 0:
 		h.text.WriteString("extern ")
-	case decl.Specifiers == 0 || len(decl.Declarators) > 0 && !h.definesType(decl):
-		return
+	case e.Declared[0].Name != "" && (tagged == nil || !tagged.Defined):
+		return // it declares no type either
 	}
-	h.write(decl.Start, decl.Specifiers, true)
-	for i, d := range exported {
-		if i > 0 {
+	h.write(e.Decl.Specs.Span, true)
+	for n, i := range exported {
+		if n > 0 {
 			h.text.WriteByte(',')
 		}
 		h.text.WriteByte(' ')
-		h.write(d.Start, d.End, false)
-		if _, done := h.funcs[d.Name]; d.Function && !done {
-			if h.funcs == nil {
-				h.funcs = make(map[string]Usage)
-			}
-			h.funcs[d.Name] = Usage(h.unit.Function(d.Name, h.linkedUsage))
-		}
+		h.write(e.Decl.Declarators[i].Span, false)
+		h.describe(e.Declared[i])
 	}
 	h.text.WriteString(";\n")
 }
 
-// write spells tokens [start, end), if need be without words such as static and inline.
-func (h *header) write(start, end int, dropStorage bool) {
+func (h *header) exports(d types.Declared, specs *syntax.Specifiers) bool {
+	switch {
+	case d.Name == "" || h.hidden[d.Name]:
+		return false
+	case d.Type.Func != nil:
+		return h.defined[d.Name]
+	}
+	return !specs.Has("sampler_t")
+}
+
+// describe analyses a function that the header declares.
+func (h *header) describe(d types.Declared) {
+	if _, done := h.funcs[d.Name]; done || d.Type.Func == nil {
+		return
+	}
+	if h.funcs == nil {
+		h.funcs = make(map[string]sig.Usage)
+	}
+	h.funcs[d.Name] = h.analyser.Function(d.Name)
+}
+
+// write spells some tokens, if need be without words such as static and inline.
+func (h *header) write(s syntax.Span, dropStorage bool) {
 	previous := "("
-	for i := start; i < end; i++ {
-		word := h.toks[i].Text
-		if dropStorage && cbody.Classify(word) == cbody.Storage {
+	for i := s.Start; i < s.End; i++ {
+		word := h.File.Text(i)
+		if dropStorage && syntax.Classify(word) == syntax.Storage {
 			continue
 		}
-		tight := strings.Contains("()[],;", word) && len(word) == 1 && previous != "," || previous == "(" || previous == "["
-		if !tight {
+		if spaced(previous, word) {
 			h.text.WriteByte(' ')
 		}
 		h.text.WriteString(word)
 		previous = word
 	}
+}
+
+func spaced(previous, word string) bool {
+	switch {
+	case previous == "(" || previous == "[":
+		return false
+	case previous == ",":
+		return true
+	}
+	return len(word) != 1 || !strings.Contains("()[],;", word)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/oclrun/oclrun/internal/cbody"
+	"github.com/oclrun/oclrun/internal/clc"
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/cltest"
 )
@@ -75,20 +75,20 @@ func largest(t testing.TB, n int) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	unit, err := cbody.Read(res)
-	if err != nil {
-		t.Fatal(err)
+	unit, failure := clc.Read(res, nil)
+	if failure != nil {
+		t.Fatal(failure)
 	}
 	var b strings.Builder
 	for i := range n {
-		for _, decl := range unit.Decls {
-			for _, d := range decl.Declarators {
-				fmt.Fprintf(&b, "#define %s %[1]s_%d\n", d.Name, i)
-			}
-			for k := decl.Start; k < decl.End; k++ {
-				if tag := res.Tokens[k+1].Text; cbody.Classify(res.Tokens[k].Text) == cbody.Record && tag != "{" {
-					fmt.Fprintf(&b, "#define %s %[1]s_%d\n", tag, i)
+		for _, e := range unit.Externals {
+			for _, d := range e.Declared {
+				if d.Name != "" {
+					fmt.Fprintf(&b, "#define %s %[1]s_%d\n", d.Name, i)
 				}
+			}
+			for _, tag := range unit.File.DefinedTags(e.Span) {
+				fmt.Fprintf(&b, "#define %s %[1]s_%d\n", unit.File.Text(tag), i)
 			}
 		}
 		b.WriteString(res.Flat)

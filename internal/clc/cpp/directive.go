@@ -185,7 +185,7 @@ func (p *preprocessor) evalCondition(d directive) (holds, onFiles bool) {
 		}
 	})
 	p.inCondition = false
-	e := Evaluator{Tokens: toks, wide: true}
+	e := evaluator{Tokens: toks, wide: true}
 	v, err := e.Eval()
 	if err != nil {
 		at := d.name
@@ -266,7 +266,7 @@ func (p *preprocessor) setLine(at Token, args []Token) {
 			p.fail(args[1], "#line needs a file name in quotes")
 			return
 		}
-		f.name = p.nameID(unquote(args[1].Text))
+		f.name = p.nameID(Unquote(args[1].Text))
 	}
 	f.lineDelta = int(line) - f.eolLine
 }
@@ -282,7 +282,7 @@ func (p *preprocessor) pragma(args []Token) (once bool) {
 		return true
 	case "push_macro", "pop_macro":
 		if len(args) == 4 && args[2].Kind == String {
-			p.stackMacro(unquote(args[2].Text), args[0].Text == "push_macro")
+			p.stackMacro(Unquote(args[2].Text), args[0].Text == "push_macro")
 		}
 		return false
 	case "pack":
@@ -300,7 +300,7 @@ func (p *preprocessor) pragmaOperator(at Token) {
 	}
 	// Pragmas are kept, so their text counts towards the size.
 	if p.chargeText(at, 8*len(text.Text)) {
-		p.pragma(scanLine(unquote(text.Text), at))
+		p.pragma(scanLine(Unquote(text.Text), at))
 	}
 }
 

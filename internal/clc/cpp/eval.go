@@ -40,14 +40,21 @@ func common(a, b Value) (Value, Value) {
 	return t.with(a.N), t.with(b.N)
 }
 
-// An Evaluator computes an integer constant expression.
-type Evaluator struct {
+// Apply returns a op b, for a binary operator outside #if. It reports false for a division by zero.
+func Apply(op string, a, b Value) (Value, bool) {
+	var e evaluator
+	v := e.apply(op, a, b)
+	return v, e.err == nil
+}
+
+// Literal returns the value of an integer or a character outside #if, and false for any other token.
+func Literal(t Token) (Value, bool) { return new(evaluator).literal(t) }
+
+// An evaluator computes an integer constant expression from tokens.
+type evaluator struct {
 	Tokens []Token
 	// Next is the index of the next token; after an error, of the one at fault or just past it.
 	Next int
-	// Operand, if set, gets the first try at each operand, for names, sizeof and casts. If it reports
-	// true, it has moved Next past the operand. It may call Unary.
-	Operand func(*Evaluator) (Value, bool)
 
 	wide  bool // every integer has 64 bits, as in #if
 	dead  int  // inside an operand that isn't evaluated
@@ -56,7 +63,7 @@ type Evaluator struct {
 }
 
 // Eval returns the value of all the tokens.
-func (e *Evaluator) Eval() (Value, error) {
+func (e *evaluator) Eval() (Value, error) {
 	v := e.comma()
 	if e.err == nil && e.Next < len(e.Tokens) {
 		e.unexpected()
@@ -64,20 +71,20 @@ func (e *Evaluator) Eval() (Value, error) {
 	return v, e.err
 }
 
-func (e *Evaluator) peek() string {
+func (e *evaluator) peek() string {
 	if e.err != nil || e.Next == len(e.Tokens) {
 		return ""
 	}
 	return e.Tokens[e.Next].Text
 }
 
-func (e *Evaluator) fail(err error) {
+func (e *evaluator) fail(err error) {
 	if e.err == nil {
 		e.err = err
 	}
 }
 
-func (e *Evaluator) unexpected() {
+func (e *evaluator) unexpected() {
 	if e.Next == len(e.Tokens) {
 		e.fail(errors.New("the expression is incomplete"))
 	} else {
@@ -85,7 +92,7 @@ func (e *Evaluator) unexpected() {
 	}
 }
 
-func (e *Evaluator) expect(text string) {
+func (e *evaluator) expect(text string) {
 	if e.peek() != text {
 		e.unexpected()
 		return
@@ -94,14 +101,14 @@ func (e *Evaluator) expect(text string) {
 }
 
 // enter goes one level deeper. The caller decrements e.depth.
-func (e *Evaluator) enter() bool {
-	if e.depth++; e.depth > 2*maxNesting { // a parenthesis enters both conditional and Unary
+func (e *evaluator) enter() bool {
+	if e.depth++; e.depth > 2*maxNesting { // a parenthesis enters both conditional and unary
 		e.fail(fmt.Errorf("%w: an expression nested more than %d deep", ErrLimit, maxNesting))
 	}
 	return e.err == nil
 }
 
-func (e *Evaluator) comma() Value {
+func (e *evaluator) comma() Value {
 	v := e.conditional()
 	for e.peek() == "," {
 		e.Next++
@@ -110,7 +117,7 @@ func (e *Evaluator) comma() Value {
 	return v
 }
 
-func (e *Evaluator) conditional() Value {
+func (e *evaluator) conditional() Value {
 	defer func() { e.depth-- }()
 	if !e.enter() {
 		return Value{}
@@ -130,7 +137,7 @@ func (e *Evaluator) conditional() Value {
 }
 
 // unless parses an operand in which, if it is dead, a division by zero is no error.
-func (e *Evaluator) unless(dead bool, parse func() Value) Value {
+func (e *evaluator) unless(dead bool, parse func() Value) Value {
 	if dead {
 		e.dead++
 		defer func() { e.dead-- }()
@@ -165,8 +172,8 @@ func Precedence(op string) int {
 	return 0
 }
 
-func (e *Evaluator) binary(lowest int) Value {
-	a := e.Unary()
+func (e *evaluator) binary(lowest int) Value {
+	a := e.unary()
 	for {
 		op := e.peek()
 		prec := Precedence(op)
@@ -179,14 +186,14 @@ func (e *Evaluator) binary(lowest int) Value {
 	}
 }
 
-func (e *Evaluator) truth(b bool) Value {
+func (e *evaluator) truth(b bool) Value {
 	if b {
 		return Value{N: 1, Long: e.wide}
 	}
 	return Value{Long: e.wide}
 }
 
-func (e *Evaluator) apply(op string, a, b Value) Value {
+func (e *evaluator) apply(op string, a, b Value) Value {
 	if op == "<<" || op == ">>" {
 		return e.shift(op, a, uint64(b.N))
 	}
@@ -241,7 +248,7 @@ func (e *Evaluator) apply(op string, a, b Value) Value {
 	return a.with(a.N - quotient*b.N)
 }
 
-func (e *Evaluator) shift(op string, a Value, count uint64) Value {
+func (e *evaluator) shift(op string, a Value, count uint64) Value {
 	switch { // outside #if, OpenCL C takes the count modulo the width
 	case !a.Long:
 		count %= 32
@@ -257,8 +264,8 @@ func (e *Evaluator) shift(op string, a Value, count uint64) Value {
 	return a.with(a.N >> count)
 }
 
-// Unary evaluates one operand with its prefix operators. Eval reports any error in it.
-func (e *Evaluator) Unary() Value {
+// unary evaluates one operand with its prefix operators. Eval reports any error in it.
+func (e *evaluator) unary() Value {
 	defer func() { e.depth-- }()
 	if e.Next == len(e.Tokens) {
 		e.unexpected()
@@ -266,43 +273,44 @@ func (e *Evaluator) Unary() Value {
 	if !e.enter() {
 		return Value{}
 	}
-	if e.Operand != nil {
-		if v, ok := e.Operand(e); ok {
-			return v
-		}
-	}
 	t := e.Tokens[e.Next]
 	e.Next++
-	switch {
-	case t.Kind == Number:
-		if v, ok := parseInteger(t.Text, e.wide); ok {
-			return v
-		}
-	case t.Kind == Char:
-		if s := unquote(t.Text); s != "" {
-			return e.character(s, t.Text[0] == 'L')
-		}
-	case t.Text == "(":
+	if v, ok := e.literal(t); ok {
+		return v
+	}
+	switch t.Text {
+	case "(":
 		v := e.comma()
 		e.expect(")")
 		return v
-	case t.Text == "+":
-		return e.Unary()
-	case t.Text == "-":
-		v := e.Unary()
+	case "+":
+		return e.unary()
+	case "-":
+		v := e.unary()
 		return v.with(-v.N)
-	case t.Text == "~":
-		v := e.Unary()
+	case "~":
+		v := e.unary()
 		return v.with(^v.N)
-	case t.Text == "!":
-		return e.truth(e.Unary().N == 0)
+	case "!":
+		return e.truth(e.unary().N == 0)
 	}
 	e.Next--
 	e.unexpected()
 	return Value{}
 }
 
-func (e *Evaluator) character(s string, wide bool) Value {
+func (e *evaluator) literal(t Token) (Value, bool) {
+	switch t.Kind {
+	case Number:
+		return parseInteger(t.Text, e.wide)
+	case Char:
+		s := Unquote(t.Text)
+		return e.character(s, t.Text[0] == 'L'), s != ""
+	}
+	return Value{}, false
+}
+
+func (e *evaluator) character(s string, wide bool) Value {
 	var n int32
 	for _, c := range []byte(s) {
 		n = n<<8 | int32(c)
@@ -333,8 +341,8 @@ func parseInteger(text string, wide bool) (Value, bool) {
 	return v, true
 }
 
-// unquote returns the bytes of a string or character literal.
-func unquote(literal string) string {
+// Unquote returns the bytes of a string or character literal.
+func Unquote(literal string) string {
 	s := strings.TrimPrefix(literal, "L")
 	s = s[1 : len(s)-1]
 	out := make([]byte, 0, len(s))

@@ -234,7 +234,11 @@ func Standard(name string) (value string, defined bool) {
 // Limit returns the value of one of OpenCL C's integer macros, such as CHAR_BIT. In ordinary text those
 // are left unexpanded.
 func Limit(name string) (Value, bool) {
-	v, err := (&Evaluator{Tokens: scanLine(standard[name], Token{})}).Eval()
+	text, ok := standard[name]
+	if !ok {
+		return Value{}, false
+	}
+	v, err := (&evaluator{Tokens: scanLine(text, Token{})}).Eval()
 	return v, err == nil
 }
 
