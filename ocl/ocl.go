@@ -37,6 +37,10 @@ type (
 	LaunchOption = launch.Option
 	// An ArgError says why a parameter can't take its argument. It is used as *ArgError.
 	ArgError = launch.ArgError
+	// A Plan says how a call would run; see [launch.Plan].
+	Plan = launch.Plan
+	// An ArrayPlan says what becomes of one pointer or image; see [launch.ArrayPlan].
+	ArrayPlan = launch.ArrayPlan
 	// An Event is a launch that was started.
 	Event = device.Event
 )

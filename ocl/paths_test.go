@@ -6,6 +6,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
+	"github.com/oclrun/oclrun/internal/driver"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl"
@@ -14,7 +15,7 @@ import (
 
 func TestSizesAroundEveryThreshold(t *testing.T) {
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
-		thresholds := []int{4096, 16 << 10, transfer.StageFrom, transfer.ChunkSize / 2, transfer.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), transfer.MaxStagers) * transfer.ChunkSize}
+		thresholds := []int{4096, 16 << 10, driver.StageFrom, transfer.ChunkSize / 2, driver.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), transfer.MaxStagers) * transfer.ChunkSize}
 		add := kernel(t, addSource, "add", ocl.On(dev))
 		for _, bytes := range thresholds[:ot.Scale(t, len(thresholds), 1)] {
 			for _, shift := range []int{-1, 0, 1} { // of the length, and of the start too

@@ -50,6 +50,9 @@ func DeviceNum(t *sig.Type) Num {
 	return Num{}
 }
 
+// IsNumber reports whether n is not the zero value.
+func (n Num) IsNumber() bool { return n != Num{} }
+
 // String returns the Go type's name.
 func (n Num) String() string {
 	switch {

@@ -32,6 +32,22 @@ func (c *Codec) Pack(dst []byte, v *View, first int) error {
 	return c.walk(pack, dst, v, first)
 }
 
+// CheckPack returns the error that packing the whole view would, and needs little memory.
+func (c *Codec) CheckPack(v *View) error {
+	if !c.Converts {
+		return nil
+	}
+	const step = 4096 // elements
+	trial := make([]byte, min(step, v.Len())*c.DeviceSize)
+	for first := 0; first < v.Len(); first += step {
+		n := min(step, v.Len()-first)
+		if err := c.Pack(trial[:n*c.DeviceSize], v, first); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Unpack stores src in the view's elements from first on. With onlyChanges, a
 // converted number that the device left alone keeps its full precision.
 func (c *Codec) Unpack(src []byte, v *View, first int, onlyChanges bool) error {

@@ -15,6 +15,9 @@ func Flat(p unsafe.Pointer, n, size int) View {
 	return View{Ptr: p, Rows: 1, Cols: n, RowStep: n * size, ColStep: size, Size: size}
 }
 
+// FlatBytes is the view of data.
+func FlatBytes(data []byte) View { return Flat(unsafe.Pointer(unsafe.SliceData(data)), len(data), 1) }
+
 // Strided is a general view, in its simplest form: views that give the same
 // elements in the same order are equal.
 func Strided(p unsafe.Pointer, rows, cols, rowStep, colStep, size int) View {
@@ -40,6 +43,13 @@ func (v *View) Contiguous() bool { return v.Rows == 1 && v.ColStep == v.Size }
 
 // Bytes returns n bytes of memory as a slice.
 func Bytes(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
+
+// NewAligned returns size bytes of zeros, at a multiple of align. size must be positive.
+func NewAligned(size, align int) unsafe.Pointer {
+	memory := make([]byte, size+align-1)
+	past := int(uintptr(unsafe.Pointer(&memory[0])) % uintptr(align))
+	return unsafe.Pointer(&memory[(align-past)%align])
+}
 
 func (v *View) extent() int { return (v.Rows-1)*v.RowStep + (v.Cols-1)*v.ColStep + v.Size }
 

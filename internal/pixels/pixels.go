@@ -8,10 +8,8 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
-	"github.com/oclrun/oclrun/internal/rt/memory"
 )
 
 // The values of cl_channel_order that Go's types map to by themselves.
@@ -49,9 +47,24 @@ var channelTypes = []struct {
 	{0x10DE, "Float", layout.Num{Kind: sig.Float, Size: 4}, "f"},
 }
 
+// Code is a cl_image_format.
+type Code struct{ Order, Type uint32 }
+
+// Image describes an image on a device.
+type Image struct {
+	Format Code
+	Dims   int
+	Size   [3]int // 1 in an unused dimension
+	Pixel  int    // bytes
+	Name   string // of the format
+}
+
+// Bytes returns the size of the packed pixels.
+func (i *Image) Bytes() int { return i.Size[0] * i.Size[1] * i.Size[2] * i.Pixel }
+
 // Format is an image format with what follows from it.
 type Format struct {
-	cl.ImageFormat
+	Code
 	Name     string
 	Channels int
 	Num      layout.Num
@@ -59,7 +72,7 @@ type Format struct {
 }
 
 // Lookup describes f, if it is one that oclrun handles.
-func Lookup(f cl.ImageFormat) (Format, bool) {
+func Lookup(f Code) (Format, bool) {
 	if order, ok := orders[f.Order]; ok {
 		for _, t := range channelTypes {
 			if t.code == f.Type {
@@ -71,11 +84,11 @@ func Lookup(f cl.ImageFormat) (Format, bool) {
 }
 
 // Describe returns the image of the given format and size.
-func (f Format) Describe(size []int) (*memory.Image, error) {
+func (f Format) Describe(size []int) (*Image, error) {
 	if len(size) != 2 && len(size) != 3 {
 		return nil, fmt.Errorf("an image's size is two or three numbers, not %v", size)
 	}
-	i := &memory.Image{Format: f.ImageFormat, Dims: len(size), Size: [3]int{1, 1, 1}, Pixel: f.Channels * f.Num.Size, Name: f.Name}
+	i := &Image{Format: f.Code, Dims: len(size), Size: [3]int{1, 1, 1}, Pixel: f.Channels * f.Num.Size, Name: f.Name}
 	copy(i.Size[:], size)
 	return i, nil
 }
@@ -84,16 +97,16 @@ func (f Format) Describe(size []int) (*memory.Image, error) {
 type Slice struct {
 	data   reflect.Value
 	size   []int
-	format cl.ImageFormat
+	format Code
 }
 
 // NewSlice pairs data with a size, and with a format unless that is zero.
-func NewSlice(data reflect.Value, size []int, format cl.ImageFormat) Slice {
+func NewSlice(data reflect.Value, size []int, format Code) Slice {
 	return Slice{data, size, format}
 }
 
 // With returns s with another format.
-func With(s Slice, format cl.ImageFormat) Slice { return Slice{s.data, s.size, format} }
+func With(s Slice, format Code) Slice { return Slice{s.data, s.size, format} }
 
 func (s Slice) slice() Slice { return s }
 
@@ -105,7 +118,7 @@ type Host struct {
 
 	channels int
 	num      layout.Num
-	format   cl.ImageFormat // if the user chose one
+	format   Code // if the user chose one
 }
 
 // Of returns v's pixels.
@@ -169,7 +182,7 @@ func (s Slice) host() (Host, error) {
 // Format returns the format for h's pixels, preferring one that suits the
 // given suffix of read_image.
 func (h Host) Format(texel string) (Format, error) {
-	if h.format != (cl.ImageFormat{}) {
+	if h.format != (Code{}) {
 		f, ok := Lookup(h.format)
 		if !ok {
 			return f, fmt.Errorf("the format %#x is unknown", h.format)
@@ -180,7 +193,7 @@ func (h Host) Format(texel string) (Format, error) {
 	for _, want := range []string{texel, ""} {
 		for _, t := range channelTypes {
 			if t.num == h.num && (want == "" || t.texel == want) {
-				f, _ := Lookup(cl.ImageFormat{Order: order, Type: t.code})
+				f, _ := Lookup(Code{Order: order, Type: t.code})
 				return f, nil
 			}
 		}

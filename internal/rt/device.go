@@ -26,8 +26,6 @@ type Options struct {
 type Device struct {
 	core.Device
 	Options Options
-	// PacksInputs says that small inputs are to travel together, in a divided block.
-	PacksInputs bool
 
 	Queues    *queue.Set
 	Memory    *memory.Manager
@@ -63,7 +61,6 @@ func (r *Runtime) newDevice(f Found, opts Options, context cl.Context, adopted q
 		d.Info.MaxBuffer = min(d.Info.MaxBuffer, opts.MemoryLimit)
 	}
 	exactSizes := opts.MemoryLimit > 0 || d.Traits.ChecksAccesses
-	d.PacksInputs = d.Traits.PacksSmallInputs && d.Can(cl.FnCreateSubBuffer) && !exactSizes && !opts.Checked
 
 	var err error
 	if d.Queues, err = queue.NewSet(&d.Device, &r.gates, adopted); err != nil {

@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/internal/rt/memory"
 	"github.com/oclrun/oclrun/internal/rt/queue"
@@ -22,7 +23,7 @@ type Mem struct {
 	// Offset and Size are its place in the allocation, in bytes.
 	Offset, Size int
 	Elem         reflect.Type
-	Image        *memory.Image // nil for a buffer
+	Image        *pixels.Image // nil for a buffer
 	// ReadOnly says that kernels may not write to it, which only an adopted buffer can say.
 	ReadOnly bool
 

@@ -3,7 +3,6 @@ package buffers
 import (
 	"fmt"
 
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl/device"
@@ -52,11 +51,11 @@ const (
 	Float         ChannelType = 0x10DE
 )
 
-func (f Format) raw() cl.ImageFormat {
-	return cl.ImageFormat{Order: uint32(f.Order), Type: uint32(f.Type)}
+func (f Format) raw() pixels.Code {
+	return pixels.Code{Order: uint32(f.Order), Type: uint32(f.Type)}
 }
 
-func formatOf(f cl.ImageFormat) Format { return Format{ChannelOrder(f.Order), ChannelType(f.Type)} }
+func formatOf(f pixels.Code) Format { return Format{ChannelOrder(f.Order), ChannelType(f.Type)} }
 
 // String returns a name such as "RGBA UnormInt8".
 func (f Format) String() string {
@@ -79,8 +78,8 @@ func ImageFormats(dev *device.Device, dims int) ([]Format, error) {
 	all, err := d.Context.ImageFormats(dims)
 	var formats []Format
 	for _, f := range all {
-		if _, ok := pixels.Lookup(f); ok {
-			formats = append(formats, formatOf(f))
+		if _, ok := pixels.Lookup(pixels.Code(f)); ok {
+			formats = append(formats, formatOf(pixels.Code(f)))
 		}
 	}
 	return formats, fail("image formats", err)

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/rt/transfer"
@@ -22,7 +21,7 @@ type HostImage struct{ pixelSlice }
 // gives the order R, RG or RGBA. The channel type follows from T, and from the
 // functions that the kernel calls on the image.
 func Pixels[T any](data []T, size ...int) HostImage {
-	return HostImage{pixels.NewSlice(reflect.ValueOf(data), slices.Clone(size), cl.ImageFormat{})}
+	return HostImage{pixels.NewSlice(reflect.ValueOf(data), slices.Clone(size), pixels.Code{})}
 }
 
 // As returns the same pixels with a format of the caller's choice.

@@ -18,7 +18,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/oclrun/oclrun/internal/binding"
+	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/ocl"
@@ -31,7 +31,7 @@ const DefaultTimeout = 5 * time.Minute
 // Split marks a slice, or a matrix by rows, of which each device gets its own
 // parts. The kernel indexes a part from 0. It combines with ocl.In, ocl.Out and
 // ocl.Convert in any order.
-func Split(v any) any { return binding.Split{Value: v} }
+func Split(v any) any { return plan.Split{Value: v} }
 
 // Halo is Split for a read-only input that has n more rows at each end than the
 // other split arguments, and so has each of its parts: a stencil finds the
@@ -39,14 +39,14 @@ func Split(v any) any { return binding.Split{Value: v} }
 //
 // Unlike with Split, the caller answers for the kernel staying within its part.
 // So Halo(v, 0), which may be written to, serves where that can't be proved.
-func Halo(v any, n int) any { return binding.Split{Value: v, Halo: n, Vouched: true} }
+func Halo(v any, n int) any { return plan.Split{Value: v, Halo: n, Vouched: true} }
 
 // Start stands for an integer: what to add to an id of the dimension that is
 // cut, to get that id in the whole launch. For a slice it is the part's first index.
-func Start() any { return binding.Start }
+func Start() any { return plan.Start }
 
 // Len stands for an integer: the part's global size in the dimension that is cut.
-func Len() any { return binding.Length }
+func Len() any { return plan.Length }
 
 type along int
 

@@ -106,19 +106,22 @@ func (j *job) touch(f func()) {
 	}
 }
 
-// adopt takes the rows from the first plan. If the first is a refusal, that is the job's end.
-func (j *job) adopt(p *plan, refusal error) (err error) {
+// adopt takes the rows from the first division. If the first is a refusal, that is the job's end.
+func (j *job) adopt(d *division, refusal error) error {
+	err := refusal
 	j.update(func() {
-		switch err = refusal; {
-		case err != nil && !j.planned:
-			j.end(err)
-		case err != nil:
+		switch {
+		case refusal != nil && !j.planned:
+			j.end(refusal)
+		case refusal != nil:
 		case !j.planned:
-			j.planned, j.rows, j.left, j.waiting = true, p.rows, p.rows, []Range{{0, p.rows}}
-			if p.rows == 0 {
+			j.planned = true
+			j.rows, j.left = d.rows, d.rows
+			j.waiting = []Range{{0, d.rows}}
+			if d.rows == 0 {
 				j.end(nil)
 			}
-		case p.rows != j.rows:
+		case d.rows != j.rows:
 			err = errors.New("its compiler sees other types than the first device's")
 		}
 	})
@@ -134,23 +137,30 @@ func (j *job) fail(w *worker, err error) {
 		w.err = fmt.Errorf("%s: %w", w.info.Name, err)
 		w.failed.Store(true)
 		slog.Debug("ocl: cluster: a device is left out", "err", w.err)
-		j.running = slices.DeleteFunc(j.running, func(p *part) bool {
-			p.runners = slices.DeleteFunc(p.runners, func(r *worker) bool { return r == w })
-			if len(p.runners) == 0 {
-				p.settled, j.waiting = true, merged(append(j.waiting, p.Range))
-			}
-			return p.settled
-		})
+		j.giveBack(w)
 		var errs []error
-		for _, w := range j.workers {
-			if errs = append(errs, w.err); w.err == nil {
+		for _, other := range j.workers {
+			if other.err == nil {
 				return
 			}
+			errs = append(errs, other.err)
 		}
-		if _, source := errors.AsType[*ocl.BuildError](err); source && !j.planned {
+		if _, inSource := errors.AsType[*ocl.BuildError](err); inSource && !j.planned {
 			j.end(err)
 		}
 		j.end(fmt.Errorf("no device is left: %w", errors.Join(errs...)))
+	})
+}
+
+// giveBack takes w off its parts. Those that no other device runs wait again.
+func (j *job) giveBack(w *worker) {
+	j.running = slices.DeleteFunc(j.running, func(p *part) bool {
+		p.runners = slices.DeleteFunc(p.runners, func(r *worker) bool { return r == w })
+		if len(p.runners) == 0 {
+			p.settled = true
+			j.waiting = merged(append(j.waiting, p.Range))
+		}
+		return p.settled
 	})
 }
 
@@ -204,14 +214,15 @@ func (j *job) cut(w *worker) *part {
 	}
 	size = min(size, w.most)
 	// Whole work-groups spare the launch a tail.
-	if step := w.plan.grain * 256; size >= 4*step {
+	if step := w.division.grain * 256; size >= 4*step {
 		size -= size % step
 	}
-	size = max(size-size%w.plan.grain, w.plan.grain)
+	size = max(size-size%w.division.grain, w.division.grain)
 
 	from := &j.waiting[0]
 	p := &part{Range: Range{from.Start, min(from.Start+size, from.End)}, since: time.Now(), runners: []*worker{w}}
-	if from.Start = p.End; from.len() == 0 {
+	from.Start = p.End
+	if from.len() == 0 {
 		j.waiting = j.waiting[1:]
 	}
 	j.running = append(j.running, p)
@@ -241,20 +252,33 @@ func (j *job) share(w *worker) float64 {
 // straggler returns another device's part that w could have done several times over by now.
 func (j *job) straggler(w *worker) *part {
 	for _, p := range j.running {
-		if w.rate > 0 && !slices.Contains(p.runners, w) && p.len() <= w.most &&
-			time.Since(p.since).Seconds() > 3*max(float64(p.len())/w.rate, shortestPart.Seconds()) {
-			p.runners, p.since = append(p.runners, w), time.Now()
+		if w.mayOvertake(p) {
+			p.runners = append(p.runners, w)
+			p.since = time.Now()
 			return p
 		}
 	}
 	return nil
 }
 
+func (w *worker) mayOvertake(p *part) bool {
+	switch {
+	case w.rate == 0: // its speed isn't known yet
+		return false
+	case slices.Contains(p.runners, w), p.len() > w.most:
+		return false
+	}
+	needs := max(float64(p.len())/w.rate, shortestPart.Seconds())
+	return time.Since(p.since).Seconds() > 3*needs
+}
+
 // claim gives w the right to store p, unless p is settled, and learns w's speed.
 func (j *job) claim(w *worker, p *part, took time.Duration) (won bool) {
 	j.update(func() {
-		w.rate, w.largest = float64(p.len())/max(took.Seconds(), 1e-9), max(w.largest, p.len())
-		if won = !p.settled && w.err == nil; won {
+		w.rate = float64(p.len()) / max(took.Seconds(), 1e-9)
+		w.largest = max(w.largest, p.len())
+		won = !p.settled && w.err == nil
+		if won {
 			p.settled = true
 			j.running = slices.DeleteFunc(j.running, func(q *part) bool { return q == p })
 		}
@@ -275,7 +299,9 @@ func (j *job) stored(w *worker, p *part, err error) {
 			j.end(err)
 			return
 		}
-		j.done, j.left, w.rowsDone = append(j.done, p.Range), j.left-p.len(), w.rowsDone+p.len()
+		j.done = append(j.done, p.Range)
+		j.left -= p.len()
+		w.rowsDone += p.len()
 		if j.left == 0 {
 			j.end(nil)
 			j.err = nil // the last device may have failed while this was being stored

@@ -1,16 +1,12 @@
 package cluster
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/oclrun/oclrun/internal/binding"
-)
+// rowBytes returns the size of one of a's rows on a device.
+func (a *argument) rowBytes() int { return a.Size / a.rows }
 
-// rowBytes returns the size of one of b's rows on a device.
-func rowBytes(b *binding.Bound) int { return b.Host.Len() / b.Rows * b.Codec.DeviceSize }
-
-// firstElement returns where r starts among b's elements on the host.
-func firstElement(b *binding.Bound, r Range) int { return b.Host.Len() / b.Rows * r.Start }
+// firstElement returns where r starts among a's elements on the host.
+func (a *argument) firstElement(r Range) int { return a.elements.Len() / a.rows * r.Start }
 
 // aligned returns size bytes, in old if they fit. Go aligns large allocations
 // to pages, so that a CPU can use them in place.
@@ -21,52 +17,63 @@ func aligned(old []byte, size int) []byte {
 	return old[:size]
 }
 
-func (p *plan) argumentError(i int, err error) error {
-	return p.errorf("argument %d (%s): %v", i+1, p.sig.Params[i].Name, err)
+// conversionError reports a number of a's that doesn't fit.
+func (d *division) conversionError(a *argument, err error) error {
+	return d.whole.Errorf("argument %d (%s): %v", a.Index+1, a.Param.Name, err)
 }
 
 // packShared returns the arrays that aren't split, in the device's layout. It
 // also tries the conversion of those that are, so that a refusal comes before any result.
-func (p *plan) packShared() ([][]byte, error) {
-	packed := make([][]byte, len(p.Args))
-	for i, b := range p.Args {
+func (d *division) packShared() ([][]byte, error) {
+	packed := make([][]byte, len(d.args))
+	for i := range d.args {
+		a := &d.args[i]
 		var err error
 		switch {
-		case b.Codec == nil || b.Twin > 0:
-		case !b.Split:
-			packed[i] = make([]byte, b.Host.Len()*b.Codec.DeviceSize)
-			err = b.Codec.Pack(packed[i], &b.Host, 0)
-		case b.Codec.Converts && !b.Out:
-			const step = 4096
-			trial := make([]byte, min(step, b.Host.Len())*b.Codec.DeviceSize)
-			for first := 0; first < b.Host.Len() && err == nil; first += step {
-				err = b.Codec.Pack(trial[:min(step, b.Host.Len()-first)*b.Codec.DeviceSize], &b.Host, first)
-			}
+		case !a.IsArray() || a.AliasOf != nil:
+		case !a.IsSplit():
+			packed[i] = make([]byte, a.Size)
+			err = a.Codec.Pack(packed[i], &a.elements, 0)
+		case !a.IsOut():
+			err = a.Codec.CheckPack(&a.elements)
 		}
 		if err != nil {
-			return nil, p.argumentError(i, err)
+			return nil, d.conversionError(a, err)
 		}
 	}
 	return packed, nil
 }
 
 // store puts a part's results in place: all of them, or none.
-func (p *plan) store(r Range, scratch [][]byte) error {
-	for _, check := range []bool{true, false} {
-		for i, b := range p.Args {
-			stores := b.Stores || slices.ContainsFunc(p.Args, func(twin binding.Bound) bool { return twin.Twin == i+1 && twin.Stores })
-			var err error
-			switch onlyChanges := !b.Out && !p.sig.Params[i].Use.Overwritten; {
-			case !stores || b.Twin > 0:
-			case !check:
-				err = b.Codec.Unpack(scratch[i], &b.Host, firstElement(&b, r), onlyChanges)
-			case b.Codec.Narrows:
-				err = b.Codec.Check(scratch[i], &b.Host, firstElement(&b, r), onlyChanges)
-			}
-			if err != nil {
-				return p.argumentError(i, err)
-			}
+func (d *division) store(r Range, scratch [][]byte) error {
+	results := d.results()
+	for _, a := range results {
+		if !a.Codec.Narrows {
+			continue
+		}
+		if err := a.Codec.Check(scratch[a.Index], &a.elements, a.firstElement(r), a.keepsOldElements()); err != nil {
+			return d.conversionError(a, err)
+		}
+	}
+	for _, a := range results {
+		if err := a.Codec.Unpack(scratch[a.Index], &a.elements, a.firstElement(r), a.keepsOldElements()); err != nil {
+			return d.conversionError(a, err)
 		}
 	}
 	return nil
 }
+
+// results returns the arrays that receive results under any of their names, each once.
+func (d *division) results() (results []*argument) {
+	for i := range d.args {
+		a := &d.args[i]
+		storesThroughAlias := slices.ContainsFunc(d.args, func(b argument) bool { return b.AliasOf == a.Argument && b.Stores })
+		if a.AliasOf == nil && (a.Stores || storesThroughAlias) {
+			results = append(results, a)
+		}
+	}
+	return results
+}
+
+// keepsOldElements reports whether the kernel may leave some of a as it was.
+func (a *argument) keepsOldElements() bool { return !a.IsOut() && !a.Param.Use.Overwritten }

@@ -11,7 +11,7 @@ func TestFasterDevicesTakeMore(t *testing.T) {
 	speeds := []float64{1e5, 3e5, 2e4}
 	j := &job{changed: make(chan struct{}), rows: rows, waiting: []Range{{0, rows}}}
 	for range speeds {
-		j.workers = append(j.workers, &worker{member: &member{}, plan: &plan{grain: 1}, fewest: 64, most: rows})
+		j.workers = append(j.workers, &worker{member: &member{}, division: &division{grain: 1}, fewest: 64, most: rows})
 	}
 	free, parts := make([]float64, streams*len(speeds)), make([]*part, streams*len(speeds))
 	done, end := make([]int, len(speeds)), 0.0

@@ -6,13 +6,11 @@ import (
 	"slices"
 	"sync"
 	"time"
-	"unsafe"
 
-	"github.com/oclrun/oclrun/internal/binding"
-	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 const (
@@ -28,10 +26,11 @@ const (
 // A worker is one device's side of a job.
 type worker struct {
 	*member
-	job    *job
-	kernel *ocl.Kernel
-	plan   *plan
-	shared []*buffers.Buffer[byte] // per parameter, the resident copy of an input that isn't split
+	job      *job
+	program  *ocl.Program
+	kernel   *ocl.Kernel
+	division *division
+	shared   []*buffers.Buffer[byte] // per parameter, the resident copy of an input that isn't split
 	// A part has at least the rows that keep the device busy, and at most those that fit it.
 	fewest, most int
 
@@ -57,111 +56,143 @@ func (w *worker) step(f func() error) bool {
 var errOver = errors.New("the job is over")
 
 func (w *worker) run(r *request) {
-	if !w.step(func() error {
-		select {
-		case w.busy <- struct{}{}:
-			return nil
-		case <-w.job.ended:
-			return errOver
-		}
-	}) {
+	if !w.step(w.awaitDevice) {
 		return
 	}
-	defer func() { <-w.busy }()
-	var program *ocl.Program
-	defer func() {
-		program.Close()
-		for _, b := range w.shared {
-			b.Close()
-		}
-	}()
-	if !w.step(func() (err error) {
-		program, err = ocl.Build(r.source, append(slices.Clone(r.options), ocl.On(w.dev))...)
-		return err
-	}) || !w.step(func() error { return w.prepare(program, r) }) {
+	defer w.leaveDevice()
+	if !w.step(func() error { return w.build(r) }) {
+		return
+	}
+	if !w.step(func() error { return w.prepare(r) }) {
 		return
 	}
 	var wg sync.WaitGroup
 	for range streams {
-		wg.Go(func() {
-			scratch := make([][]byte, len(w.plan.Args))
-			for p := w.job.take(w); p != nil; p = w.job.take(w) {
-				w.step(func() error { return w.do(p, scratch) })
-			}
-		})
+		wg.Go(w.stream)
 	}
 	wg.Wait()
 }
 
-// prepare plans the launch, and sends the inputs that aren't split.
-func (w *worker) prepare(program *ocl.Program, r *request) (err error) {
-	sigs := program.Signatures()
+// awaitDevice waits until the device has ended its work for earlier jobs, and takes it.
+func (w *worker) awaitDevice() error {
+	select {
+	case w.busy <- struct{}{}:
+		return nil
+	case <-w.job.ended:
+		return errOver
+	}
+}
+
+// leaveDevice frees what the job has on the device, and leaves that to the next.
+func (w *worker) leaveDevice() {
+	w.program.Close()
+	for _, b := range w.shared {
+		b.Close()
+	}
+	<-w.busy
+}
+
+func (w *worker) build(r *request) (err error) {
+	w.program, err = ocl.Build(r.source, append(slices.Clone(r.options), ocl.On(w.dev))...)
+	return err
+}
+
+// stream does one part after another, until there are no more.
+func (w *worker) stream() {
+	scratch := make([][]byte, len(w.division.args))
+	for p := w.job.take(w); p != nil; p = w.job.take(w) {
+		w.step(func() error { return w.do(p, scratch) })
+	}
+}
+
+// prepare divides the launch, and sends the inputs that aren't split.
+func (w *worker) prepare(r *request) (err error) {
+	sigs := w.program.Signatures()
 	if len(sigs) != 1 {
 		return w.job.adopt(nil, fmt.Errorf("ocl: cluster: the source must have one kernel, not %d", len(sigs)))
 	}
-	if w.kernel, err = program.Kernel(sigs[0].Name); err != nil {
+	w.kernel, err = w.program.Kernel(sigs[0].Name)
+	if err != nil {
 		return err
 	}
 	var packed [][]byte
 	err = errOver
 	w.job.touch(func() {
-		if w.plan, err = newPlan(w.kernel, r); err == nil {
-			packed, err = w.plan.packShared()
+		w.division, err = newDivision(w.kernel, r)
+		if err == nil {
+			packed, err = w.division.packShared()
 		}
-		err = w.job.adopt(w.plan, err)
+		err = w.job.adopt(w.division, err)
 	})
-	if err != nil || w.plan.rows == 0 {
+	if err != nil || w.division.rows == 0 {
 		return err
 	}
-	if err := w.sizeParts(); err != nil {
+	w.fewest = w.fewestRows()
+	w.most, err = w.mostRows()
+	if err != nil {
 		return err
 	}
+	return w.sendShared(packed)
+}
+
+func (w *worker) sendShared(packed [][]byte) (err error) {
 	w.shared = make([]*buffers.Buffer[byte], len(packed))
 	for i, data := range packed {
-		if data != nil {
-			if w.shared[i], err = buffers.From(w.dev, data); err != nil {
-				return err
-			}
+		if data == nil {
+			continue
+		}
+		w.shared[i], err = buffers.From(w.dev, data)
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// sizeParts sets w.fewest and w.most.
-func (w *worker) sizeParts() error {
-	p, free := w.plan, w.info.GlobalMemory-w.info.GlobalMemory/16
+// mostRows returns the rows of the largest part that fits the device.
+func (w *worker) mostRows() (int, error) {
+	d := w.division
+	most := d.rows
+	free := w.info.GlobalMemory - w.info.GlobalMemory/16
 	var perRow int64
-	w.most = p.rows
-	for i, b := range p.Args {
-		switch {
-		case b.Codec == nil:
-		case !b.Split:
-			free -= int64(b.Host.Len() * b.Codec.DeviceSize)
-		default:
-			row, limit := int64(max(rowBytes(&b), 1)), w.info.MaxBuffer
-			if p.sig.Params[i].Space == sigparse.Constant {
-				limit = w.info.ConstantMemory
-			}
-			perRow, free = perRow+row, free-streams*2*int64(b.Halo)*row
-			w.most = min(w.most, int(limit/row)-2*b.Halo)
+	for i := range d.args {
+		switch a := &d.args[i]; {
+		case a.IsSplit():
+			row := int64(max(a.rowBytes(), 1))
+			perRow += row
+			free -= streams * 2 * int64(a.Halo) * row
+			most = min(most, int(w.largestBuffer(a)/row)-2*a.Halo)
+		case a.IsArray():
+			free -= int64(a.Size)
 		}
 	}
-	if w.most = min(w.most, int(free/streams/perRow)); w.most < p.grain {
-		return fmt.Errorf("its %d bytes can't hold the arguments that aren't split and %d parts of %d rows", w.info.GlobalMemory, streams, p.grain)
+	most = min(most, int(free/streams/perRow))
+	if most < d.grain {
+		return 0, fmt.Errorf("its %d bytes can't hold the arguments that aren't split and %d parts of %d rows", w.info.GlobalMemory, streams, d.grain)
 	}
-	w.most = min(w.most, max(int(largestPart/perRow), p.grain))
+	return min(most, max(int(largestPart/perRow), d.grain)), nil
+}
 
-	items, itemsPerRow := 64*w.info.ComputeUnits, p.per
+func (w *worker) largestBuffer(a *argument) int64 {
+	if a.Param.Space == sig.Constant {
+		return w.info.ConstantMemory
+	}
+	return w.info.MaxBuffer
+}
+
+// fewestRows returns the rows of the smallest part that keeps the device busy.
+func (w *worker) fewestRows() int {
+	items := 64 * w.info.ComputeUnits
 	if w.info.Type == "gpu" {
 		items = 2048 * w.info.ComputeUnits
 	}
-	for d, n := range p.Global {
-		if d != p.dim {
+	itemsPerRow := w.division.per
+	for dim, n := range w.division.global {
+		if dim != w.division.dim {
 			itemsPerRow *= n
 		}
 	}
-	w.fewest = max(items/max(itemsPerRow, 1), 1)
-	return nil
+	return max(items/max(itemsPerRow, 1), 1)
 }
 
 // do runs one part on copies of its rows, and stores its results if it is the first to.
@@ -171,11 +202,13 @@ func (w *worker) do(p *part, scratch [][]byte) error {
 	j.touch(func() {
 		p.data.Lock()
 		defer p.data.Unlock()
-		if !j.isSettled(p) {
-			var err error
-			if args, err = w.arguments(p.Range, scratch); err != nil {
-				j.stored(w, p, err)
-			}
+		if j.isSettled(p) {
+			return
+		}
+		var err error
+		args, err = w.arguments(p.Range, scratch)
+		if err != nil {
+			j.stored(w, p, err)
 		}
 	})
 	if args == nil {
@@ -188,7 +221,7 @@ func (w *worker) do(p *part, scratch [][]byte) error {
 		p.data.Lock()
 		defer p.data.Unlock()
 		if j.claim(w, p, time.Since(start)) {
-			j.stored(w, p, w.plan.store(p.Range, scratch))
+			j.stored(w, p, w.division.store(p.Range, scratch))
 		}
 	})
 	return nil
@@ -196,36 +229,36 @@ func (w *worker) do(p *part, scratch [][]byte) error {
 
 // arguments packs a part's rows into scratch, and returns its launch's arguments.
 func (w *worker) arguments(r Range, scratch [][]byte) ([]any, error) {
-	p := w.plan
-	args := make([]any, len(p.Args), len(p.Args)+2)
-	for i, b := range p.Args {
-		switch placeholder, _ := b.Value.(binding.Placeholder); {
-		case placeholder == binding.Start:
-			args[i] = p.per * r.Start
-		case placeholder == binding.Length:
-			args[i] = p.per * r.len()
-		case b.Codec == nil:
-			args[i] = b.Value
-		case b.Twin > 0:
-			args[i] = args[b.Twin-1]
-		case !b.Split:
-			args[i] = binding.Packed{Buffer: w.shared[i], Count: b.Count}
+	d := w.division
+	args := make([]any, len(d.args), len(d.args)+2)
+	for i := range d.args {
+		switch a := &d.args[i]; {
+		case a.placeholder() == plan.Start:
+			args[i] = d.per * r.Start
+		case a.placeholder() == plan.Length:
+			args[i] = d.per * r.len()
+		case !a.IsArray():
+			args[i] = a.Given
+		case a.AliasOf != nil:
+			args[i] = args[a.AliasOf.Index]
+		case !a.IsSplit():
+			args[i] = plan.ResidentBytes{Buffer: w.shared[i], Count: a.Count}
 		default:
-			rows := r.len() + 2*b.Halo
-			scratch[i] = aligned(scratch[i], rows*rowBytes(&b))
-			host := layout.Flat(unsafe.Pointer(unsafe.SliceData(scratch[i])), len(scratch[i]), 1)
-			args[i] = binding.Array{Host: host, Codec: layout.Raw(1), Count: b.Count / b.Rows * rows}
-			if b.Out {
+			rows := r.len() + 2*a.Halo
+			scratch[i] = aligned(scratch[i], rows*a.rowBytes())
+			args[i] = plan.HostBytes{Data: scratch[i], Count: a.Count / a.rows * rows}
+			if a.IsOut() {
 				args[i] = ocl.Out(args[i])
-			} else if err := b.Codec.Pack(scratch[i], &b.Host, firstElement(&b, r)); err != nil {
-				return nil, p.argumentError(i, err)
+			} else if err := a.Codec.Pack(scratch[i], &a.elements, a.firstElement(r)); err != nil {
+				return nil, d.conversionError(a, err)
 			}
 		}
 	}
-	global := slices.Clone(p.Global)
-	global[p.dim] = p.per * r.len()
-	if args = append(args, ocl.GlobalSize(global...)); p.Local != nil {
-		args = append(args, ocl.LocalSize(p.Local...))
+	global := slices.Clone(d.global)
+	global[d.dim] = d.per * r.len()
+	args = append(args, ocl.GlobalSize(global...))
+	if local := d.whole.Given(plan.LocalSize); local != nil {
+		args = append(args, ocl.LocalSize(local...))
 	}
 	return args, nil
 }

@@ -2,102 +2,66 @@ package launch
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/oclrun/oclrun/internal/exec"
+	"github.com/oclrun/oclrun/internal/plan"
+	"github.com/oclrun/oclrun/ocl/buffers"
 	"github.com/oclrun/oclrun/ocl/device"
+	"github.com/oclrun/oclrun/ocl/program"
 )
+
+// face tells the planner the public types that may stand among the arguments.
+var face = plan.NewFace[Arg, Option, buffers.Sampler, program.Option](newArgError)
 
 // An Arg stands in an argument's place. In, Out and Convert may wrap each other.
-type Arg struct {
-	value any
-	wrap  wrap
-	local int
-}
+type Arg plan.Arg
 
-type wrap uint8
-
-const (
-	in wrap = 1 << iota
-	out
-	convert
-	localMem
-	null
-	split
-	placeholder
-)
-
-func wrapped(v any, w wrap) Arg {
-	a, ok := v.(Arg)
-	if !ok {
-		a.value = v
+func wrap(v any, w plan.Wrap) Arg {
+	if inner, ok := v.(Arg); ok {
+		return Arg(plan.Arg(inner).With(w))
 	}
-	a.wrap |= w
-	return a
+	return Arg(plan.Bare(v).With(w))
 }
 
 // In only uploads v. The kernel may use its copy as scratch; v never changes.
-func In(v any) Arg { return wrapped(v, in) }
+func In(v any) Arg { return wrap(v, plan.In) }
 
 // Out only downloads v. The kernel starts from zeros.
-func Out(v any) Arg { return wrapped(v, out) }
+func Out(v any) Arg { return wrap(v, plan.Out) }
 
 // Convert converts v's numbers to the kernel's type and back. Floats are
 // rounded; an overflow, or a fraction for an integer, is an error. Numbers that
 // the kernel didn't change stay as they were.
-func Convert(v any) Arg { return wrapped(v, convert) }
+func Convert(v any) Arg { return wrap(v, plan.Convert) }
 
 // LocalMem gives a __local pointer n elements for each work-group.
-func LocalMem(n int) Arg { return Arg{wrap: localMem, local: n} }
+func LocalMem(n int) Arg { return Arg(plan.LocalMem(n)) }
 
 // Null passes a null pointer on purpose.
-func Null() Arg { return Arg{wrap: null} }
+func Null() Arg { return Arg(plan.Null()) }
 
 // An Option sets a launch's geometry or order. It may stand anywhere among the arguments.
-type Option struct {
-	kind optionKind
-	sizes
-	after []*device.Event
-}
-
-type optionKind uint8
-
-const (
-	globalSize optionKind = iota
-	localSize
-	globalOffset
-	after
-)
-
-var optionNames = [...]string{"GlobalSize", "LocalSize", "GlobalOffset", "After"}
-
-// sizes holds up to three numbers; dims says how many were given.
-type sizes struct {
-	given bool
-	dims  int
-	n     [3]int
-}
-
-func (s sizes) String() string { return fmt.Sprint(s.n[:min(s.dims, 3)]) }
-
-func sized(kind optionKind, n []int) Option {
-	o := Option{kind: kind, sizes: sizes{given: true, dims: len(n)}}
-	copy(o.n[:], n)
-	return o
-}
+type Option plan.Option
 
 // GlobalSize runs exactly this many work-items, in one to three dimensions.
-func GlobalSize(n ...int) Option { return sized(globalSize, n) }
+func GlobalSize(n ...int) Option { return Option(plan.Sized(plan.GlobalSize, n)) }
 
 // LocalSize sets the work-group's size, which must divide the global size. With
 // no numbers it says that any size will do.
-func LocalSize(n ...int) Option { return sized(localSize, n) }
+func LocalSize(n ...int) Option { return Option(plan.Sized(plan.LocalSize, n)) }
 
 // GlobalOffset sets the first work-item's global id. It needs OpenCL 1.1.
-func GlobalOffset(n ...int) Option { return sized(globalOffset, n) }
+func GlobalOffset(n ...int) Option { return Option(plan.Sized(plan.GlobalOffset, n)) }
 
 // After holds the launch back until the events, of any device, are done. Only
 // then does it read its host arrays. If one of them failed, so does the launch.
-func After(events ...*device.Event) Option { return Option{kind: after, after: slices.Clone(events)} }
+func After(events ...*device.Event) Option {
+	awaited := make([]plan.Event, len(events))
+	for i, e := range events {
+		awaited[i] = (*exec.Event)(e)
+	}
+	return Option(plan.After(awaited))
+}
 
 // An ArgError says why a parameter can't take its argument. It is used as *ArgError.
 type ArgError struct {
@@ -107,6 +71,10 @@ type ArgError struct {
 	Index int
 
 	cause error
+}
+
+func newArgError(kernel, param string, index int, cause error) error {
+	return &ArgError{Kernel: kernel, Param: param, Index: index, cause: cause}
 }
 
 func (e *ArgError) Error() string {

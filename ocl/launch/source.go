@@ -5,7 +5,9 @@ import (
 	"fmt"
 
 	"github.com/oclrun/oclrun/internal/config"
+	"github.com/oclrun/oclrun/internal/exec"
 	"github.com/oclrun/oclrun/internal/option"
+	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/ocl/program"
@@ -17,8 +19,7 @@ func Run(source string, args ...any) error {
 	call, dev, keep := callOf(source, args)
 	if keep && dev != nil {
 		if cached := dev.Programs.Enter(call); cached != nil {
-			k := kernelOf(cached, nil)
-			return k.runHeld(args)
+			return exec.KernelOf(cached, face).RunHeld(args, plan.Source)
 		}
 	}
 	return buildAndRun(call, keep, args)
@@ -74,8 +75,7 @@ func buildAndRun(call built.Call, keep bool, args []any) error {
 	if keep && !p.Origin.Includes() {
 		p.Dev.Programs.Remember(call, cached)
 	}
-	k := kernelOf(cached, nil)
-	return k.runHeld(args)
+	return exec.KernelOf(cached, face).RunHeld(args, plan.Source)
 }
 
 func onlyKernel(p *rt.Program) (*rt.Kernel, error) {

@@ -2,11 +2,11 @@ package linalg
 
 import (
 	"errors"
-	"fmt"
 
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/oclrun/oclrun/internal/matrix"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -49,53 +49,24 @@ func fromDense(d *mat.Dense) hostMatrix[float64] {
 	return hostMatrix[float64]{shape: shape{rows: g.Rows, cols: g.Cols, stride: g.Stride}, data: g.Data}
 }
 
-// fromMatrix looks only into gonum's own types: one that embeds them may override At.
 func fromMatrix(m mat.Matrix) (h hostMatrix[float64], err error) {
-	defer recoverMatrix(&err)
-	switch m := m.(type) {
-	case nil:
+	defer matrix.Recover(&err, "it")
+	stored := matrix.Unwrap(m)
+	h.transposed = stored.Transposed
+	switch stored.Kind {
+	case matrix.Nil:
 		return h, errNil
-	case *mat.Dense:
-		if m == nil {
-			return h, errNil
-		}
-		return fromDense(m), nil
-	case *mat.VecDense:
-		if m == nil {
-			return h, errNil
-		}
-		h.data, h.stride = m.RawVector().Data, m.RawVector().Inc
-		h.rows, h.cols = m.Dims()
+	case matrix.Plain:
+		h.rows, h.cols, h.stride, h.data = stored.Rows, stored.Cols, stored.Stride, stored.Data
 		return h, nil
-	case mat.Transpose:
-		return transposeOf(m.Matrix)
-	case mat.TransposeVec:
-		return transposeOf(m.Vector)
 	}
-	rows, cols := m.Dims()
-	h.shape = shape{rows: rows, cols: cols, stride: cols}
+	rows, cols := stored.Inner.Dims()
+	h.rows, h.cols, h.stride = rows, cols, cols
 	h.produce = func() (data []float64, err error) {
-		defer recoverMatrix(&err)
-		data = make([]float64, 0, rows*cols)
-		for i := range rows {
-			for j := range cols {
-				data = append(data, m.At(i, j))
-			}
-		}
+		defer matrix.Recover(&err, "it")
+		data = make([]float64, rows*cols)
+		matrix.Gather(data, stored.Inner, cols)
 		return data, nil
 	}
 	return h, h.checkDims()
-}
-
-func transposeOf(m mat.Matrix) (hostMatrix[float64], error) {
-	h, err := fromMatrix(m)
-	h.transposed = !h.transposed
-	return h, err
-}
-
-// recoverMatrix reports a panic in a matrix's methods, as on a nil pointer.
-func recoverMatrix(err *error) {
-	if r := recover(); r != nil {
-		*err = fmt.Errorf("it can't be read: %v", r)
-	}
 }

@@ -69,10 +69,11 @@ type harness struct {
 func withHarness(k *ocl.Kernel, args []any, f func(*harness) error) (err error) {
 	defer runtime.KeepAlive(args)
 	h := &harness{kernel: k, args: args}
-	if h.inputs, err = takeSnapshot(k, args); err != nil {
+	h.inputs, err = takeSnapshot(k, args)
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, h.inputs.restore(true)) }()
+	defer func() { err = errors.Join(err, h.inputs.restoreAll()) }()
 	if err := k.Run(args...); err != nil { // a driver may compile in the first launch
 		return err
 	}
@@ -86,7 +87,9 @@ func (h *harness) launch() error {
 		return err
 	}
 	t, err := e.Times()
-	h.uploads, h.kernels, h.downloads = append(h.uploads, t.Upload), append(h.kernels, t.Kernel), append(h.downloads, t.Download)
+	h.uploads = append(h.uploads, t.Upload)
+	h.kernels = append(h.kernels, t.Kernel)
+	h.downloads = append(h.downloads, t.Download)
 	h.all = append(h.all, time.Since(start))
 	return err
 }
@@ -120,16 +123,18 @@ func (h *harness) result(opts Options) Result {
 func (h *harness) measure(ctx context.Context, opts Options) (Result, error) {
 	const fewest, most = 3, 10_000
 	deadline := time.Now().Add(cmp.Or(opts.Time, time.Second))
-	for n, look := 0, 10; n < fewest || n < most && time.Now().Before(deadline); n++ {
-		if n == look {
-			if look += look / 2; settled(h.kernels) {
+	nextLook := 10 // at ever longer intervals, since looking sorts all the times
+	for n := 0; n < fewest || n < most && time.Now().Before(deadline); n++ {
+		if n == nextLook {
+			if settled(h.kernels) {
 				break
 			}
+			nextLook += nextLook / 2
 		}
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
-		if err := errors.Join(h.inputs.restore(false), h.launch()); err != nil {
+		if err := errors.Join(h.inputs.restoreInputs(), h.launch()); err != nil {
 			return Result{}, err
 		}
 	}
@@ -158,7 +163,7 @@ func Benchmark(b *testing.B, k *ocl.Kernel, opts Options, args ...any) {
 	b.Helper()
 	err := withHarness(k, args, func(h *harness) error {
 		for b.Loop() {
-			if err := errors.Join(h.inputs.restore(false), h.launch()); err != nil {
+			if err := errors.Join(h.inputs.restoreInputs(), h.launch()); err != nil {
 				return err
 			}
 		}

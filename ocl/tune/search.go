@@ -58,7 +58,8 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 	set := option.Merge(s.Build)
 	dev := (*ocl.Device)(set.Device)
 	if !set.HasDevice {
-		if dev, err = ocl.Default(); err != nil {
+		dev, err = ocl.Default()
+		if err != nil {
 			return Outcome{}, err
 		}
 		defer dev.Close()
@@ -135,9 +136,11 @@ func (s *Space) try(ctx context.Context, c Candidate, measure bool) Trial {
 		}
 		stage = Launch
 		return withHarness(k, args, func(h *harness) (err error) {
-			if err = s.Check(); err != nil {
+			if err := s.Check(); err != nil {
 				stage = Check
-			} else if measure {
+				return err
+			}
+			if measure {
 				t.Result, err = h.measure(ctx, s.Measure)
 			}
 			return err

@@ -2,11 +2,10 @@ package tune
 
 import (
 	"errors"
-	"slices"
-	"unsafe"
 
-	"github.com/oclrun/oclrun/internal/binding"
+	"github.com/oclrun/oclrun/internal/exec"
 	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl"
@@ -15,57 +14,78 @@ import (
 // A snapshot is the content of every array that a launch may change.
 type snapshot []saved
 
+// saved is an array with a copy of its bytes, in Go's layout.
 type saved struct {
-	binding.Bound
+	*plan.Argument
 	data []byte
 }
 
 func takeSnapshot(k *ocl.Kernel, args []any) (snapshot, error) {
-	var call binding.Inspection
-	if err := k.Run(append(slices.Clone(args), &call)...); err != nil {
+	p, err := (*exec.Handle)(k).Plan(args)
+	if err != nil {
 		return nil, err
 	}
 	var all snapshot
-	for _, b := range call.Args {
-		size := b.Host.Len() * b.Host.Size
-		if b.Mem != nil {
-			size = b.Mem.Size
+	for i := range p.Args {
+		a := &p.Args[i]
+		size := changeableBytes(a)
+		if size == 0 {
+			continue
 		}
-		if (b.Stores || b.Mem != nil && b.Changes) && size > 0 {
-			s := saved{b, make([]byte, size)}
-			if err := s.copy(false); err != nil {
-				return nil, err
-			}
-			all = append(all, s)
+		s := saved{a, make([]byte, size)}
+		if err := s.save(); err != nil {
+			return nil, err
 		}
+		all = append(all, s)
 	}
 	return all, nil
 }
 
-// copy saves the array, or puts it back.
-func (s *saved) copy(back bool) error {
-	if s.Mem == nil {
-		if back {
-			return layout.Raw(s.Host.Size).Unpack(s.data, &s.Host, 0, false)
-		}
-		return layout.Raw(s.Host.Size).Pack(s.data, &s.Host, 0)
+// changeableBytes returns a's size in the caller's memory if a launch may change that, and otherwise 0.
+func changeableBytes(a *plan.Argument) int {
+	switch {
+	case a.Kind == plan.HostArray && a.Stores:
+		return a.Host.Len() * a.Host.Size
+	case a.Kind == plan.ResidentArray && (a.Stores || a.Changes):
+		return a.Size
 	}
-	host := layout.Flat(unsafe.Pointer(&s.data[0]), len(s.data), 1)
-	moves := []transfer.Move{{Mem: s.Mem.Store(), Offset: s.Mem.Offset, Image: s.Mem.Image, Host: host, Codec: layout.Raw(1)}}
-	return rt.Do(func(o *rt.Op) error {
-		if back {
-			return o.Upload(moves)
-		}
-		return o.Download(moves)
-	}, rt.Use{Mem: s.Mem, Write: back})
+	return 0
 }
 
-// restore puts back the arrays that the kernel may read, or all of them.
-func (all snapshot) restore(outputsToo bool) (err error) {
+func (s *saved) save() error {
+	if s.Kind == plan.HostArray {
+		return layout.Raw(s.Host.Size).Pack(s.data, &s.Host, 0)
+	}
+	return rt.Do(func(o *rt.Op) error { return o.Download(s.moves()) }, rt.Use{Mem: exec.MemOf(s.Argument)})
+}
+
+func (s *saved) restore() error {
+	if s.Kind == plan.HostArray {
+		return layout.Raw(s.Host.Size).Unpack(s.data, &s.Host, 0, false)
+	}
+	return rt.Do(func(o *rt.Op) error { return o.Upload(s.moves()) }, rt.Use{Mem: exec.MemOf(s.Argument), Write: true})
+}
+
+// moves returns the transfer between a resident array and s.data.
+func (s *saved) moves() []transfer.Move {
+	mem := exec.MemOf(s.Argument)
+	return []transfer.Move{{Mem: mem.Store(), Offset: mem.Offset, Image: mem.Image, Host: layout.FlatBytes(s.data), Codec: layout.Raw(1)}}
+}
+
+// restoreInputs puts back the arrays that the kernel may read.
+func (all snapshot) restoreInputs() (err error) {
 	for i := range all {
-		if outputsToo || !all[i].Out {
-			err = errors.Join(err, all[i].copy(true))
+		if !all[i].IsOut() {
+			err = errors.Join(err, all[i].restore())
 		}
+	}
+	return err
+}
+
+// restoreAll puts back every array.
+func (all snapshot) restoreAll() (err error) {
+	for i := range all {
+		err = errors.Join(err, all[i].restore())
 	}
 	return err
 }

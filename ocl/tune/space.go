@@ -111,11 +111,11 @@ func (s *Space) candidates() ([]Candidate, error) {
 	}
 	var all []Candidate
 	for i := range size {
-		c := Candidate{Variant: s.Variants[i%len(s.Variants)].Name, Local: slices.Clone(locals[i/len(s.Variants)%len(locals)]), Defines: map[string]int{}}
-		i /= len(s.Variants) * len(locals)
+		c := Candidate{Defines: map[string]int{}}
+		c.Variant = pick(s.Variants, &i).Name
+		c.Local = slices.Clone(pick(locals, &i))
 		for _, name := range names {
-			values := s.Defines[name]
-			c.Defines[name], i = values[i%len(values)], i/len(values)
+			c.Defines[name] = pick(s.Defines[name], &i)
 		}
 		if s.Allow == nil || s.Allow(c) {
 			all = append(all, c)
@@ -129,6 +129,14 @@ func (s *Space) candidates() ([]Candidate, error) {
 	return all, nil
 }
 
+// pick reads a candidate's number as digits, one for each list of choices: it
+// takes the lowest digit off, and returns the choice that this names.
+func pick[T any](choices []T, number *int) T {
+	choice := choices[*number%len(choices)]
+	*number /= len(choices)
+	return choice
+}
+
 // Agree returns an error unless got is want, within a tolerance that is
 // relative for numbers above 1 and absolute below. A NaN agrees only with a NaN.
 func Agree[T ~float32 | ~float64](got, want []T, tolerance float64) error {
@@ -136,9 +144,10 @@ func Agree[T ~float32 | ~float64](got, want []T, tolerance float64) error {
 		return fmt.Errorf("there are %d elements, not %d", len(got), len(want))
 	}
 	for i, w := range want {
-		finite, allowed := w-w == 0, T(tolerance)*max(1, w, -w)
 		g := got[i]
-		if near := finite && max(g-w, w-g) <= allowed; !near && cmp.Compare(g, w) != 0 {
+		finite := w-w == 0
+		near := finite && max(g-w, w-g) <= T(tolerance)*max(1, w, -w)
+		if !near && cmp.Compare(g, w) != 0 {
 			return fmt.Errorf("element %d is %v, not %v", i, g, w)
 		}
 	}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
@@ -17,7 +18,7 @@ type Allocation struct {
 
 // Allocate returns an allocation with one holder and any content: an image, or
 // if that is nil, a buffer of size bytes.
-func (m *Manager) Allocate(size int, image *Image) (*Allocation, error) {
+func (m *Manager) Allocate(size int, image *pixels.Image) (*Allocation, error) {
 	var h cl.Mem
 	var err error
 	switch {

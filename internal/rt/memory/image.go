@@ -6,22 +6,11 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/pixels"
 )
 
-// Image describes an image on a device.
-type Image struct {
-	Format cl.ImageFormat
-	Dims   int
-	Size   [3]int // 1 in an unused dimension
-	Pixel  int    // bytes
-	Name   string // of the format
-}
-
-// Bytes returns the size of the packed pixels.
-func (i *Image) Bytes() int { return i.Size[0] * i.Size[1] * i.Size[2] * i.Pixel }
-
 // CheckImage returns an error if the device can't hold such an image.
-func (m *Manager) CheckImage(i *Image) error {
+func (m *Manager) CheckImage(i *pixels.Image) error {
 	if !m.dev.Info.Images {
 		return fmt.Errorf("%s has no images: %w", m.dev.Info.Name, errors.ErrUnsupported)
 	}
@@ -38,16 +27,16 @@ func (m *Manager) CheckImage(i *Image) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(formats, i.Format) {
+	if !slices.Contains(formats, cl.ImageFormat(i.Format)) {
 		return fmt.Errorf("%s has no %dD images of %s; buffers.ImageFormats lists what it has: %w", m.dev.Info.Name, i.Dims, i.Name, errors.ErrUnsupported)
 	}
 	return m.Fits(i.Bytes()/i.Pixel, i.Pixel)
 }
 
 // NewImage makes an image, with any content.
-func (m *Manager) NewImage(i *Image) (cl.Mem, error) {
-	return m.allocate(i.Bytes(), func() (cl.Mem, error) { return m.dev.Context.NewImage(i.Format, i.Dims, i.Size) })
+func (m *Manager) NewImage(i *pixels.Image) (cl.Mem, error) {
+	return m.allocate(i.Bytes(), func() (cl.Mem, error) { return m.dev.Context.NewImage(cl.ImageFormat(i.Format), i.Dims, i.Size) })
 }
 
 // FreeImage undoes NewImage.
-func (m *Manager) FreeImage(h cl.Mem, i *Image) { m.deallocate(h, i.Bytes()) }
+func (m *Manager) FreeImage(h cl.Mem, i *pixels.Image) { m.deallocate(h, i.Bytes()) }

@@ -95,10 +95,8 @@ func (m *Manager) blockSize(size int) int {
 // Get returns a block of at least size bytes, with any content.
 func (m *Manager) Get(size int) (*Block, error) { return m.get(class{size: m.blockSize(size)}) }
 
-// PartSize rounds size up to one that GetDivided takes.
-func (m *Manager) PartSize(size int) int { return max(1<<bits.Len(uint(size-1)), m.dev.Info.BaseAlign) }
-
-// GetDivided returns a block that is cut into sub-buffers of one size.
+// GetDivided returns a block that is cut into sub-buffers of one size, which
+// must be a multiple of the device's BaseAlign.
 func (m *Manager) GetDivided(parts, partSize int) (*Block, error) {
 	return m.get(class{parts * partSize, parts})
 }

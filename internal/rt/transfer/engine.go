@@ -6,14 +6,8 @@ import (
 	"runtime"
 	"sync/atomic"
 
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt/core"
-)
-
-const (
-	// StageFrom is the size from which an array that needs repacking goes through the staging chunks.
-	StageFrom = 256 << 10
-	// StagePlainFrom is that for any array. Below it, the driver's own copy is as fast.
-	StagePlainFrom = 4 << 20
 )
 
 // An Engine is what one device's transfers share.
@@ -50,14 +44,17 @@ func (e *Engine) Free() {
 	e.pinned.free()
 }
 
-// Staged reports whether m goes through the staging chunks.
-func (e *Engine) Staged(m *Move) bool {
+// stages reports whether m goes through the staging chunks.
+func (e *Engine) stages(m *Move) bool {
+	if m.Staging != StagedIfFaster {
+		return m.Staging == Staged
+	}
 	size := m.Size()
 	switch {
-	case size < StageFrom || m.Image != nil:
+	case size < driver.StageFrom || m.Image != nil:
 		return false
 	case !m.Verbatim():
 		return true
 	}
-	return e.dev.Traits.PinnedIsFaster && size >= StagePlainFrom && !e.pinned.holds(m.Host.Ptr, size)
+	return e.dev.Traits.StagesPlain(size) && !e.IsPinned(m.Host.Ptr, size)
 }

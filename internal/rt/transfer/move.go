@@ -5,17 +5,18 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/layout"
-	"github.com/oclrun/oclrun/internal/rt/memory"
+	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
 // A Move is one array's way between the host and a buffer or an image.
 type Move struct {
-	Mem    cl.Mem
-	Offset int
-	Image  *memory.Image
-	Host   layout.View
-	Codec  *layout.Codec
+	Mem     cl.Mem
+	Offset  int
+	Image   *pixels.Image
+	Host    layout.View
+	Codec   *layout.Codec
+	Staging Staging
 	// OnlyChanges is for Codec.Unpack.
 	OnlyChanges bool
 	// Index is the argument's, for errors.
@@ -24,6 +25,16 @@ type Move struct {
 	fetched bool
 	packed  []byte // downloaded, and yet to be unpacked
 }
+
+// Staging says whether a Move goes through the staging chunks.
+type Staging uint8
+
+// The choices. A launch's plan has made its own; other transfers leave it to the array's size and memory.
+const (
+	StagedIfFaster Staging = iota
+	Staged
+	Direct
+)
 
 // Size returns the number of bytes on the device.
 func (m *Move) Size() int { return m.Host.Len() * m.Codec.DeviceSize }
@@ -39,7 +50,7 @@ func (m *Move) blame(err error) error {
 }
 
 // Zeros returns the upload that clears mem, an image like i.
-func Zeros(i *memory.Image, mem cl.Mem) Move {
+func Zeros(i *pixels.Image, mem cl.Mem) Move {
 	zeros := make([]byte, i.Bytes())
 	return Move{Mem: mem, Image: i, Host: layout.Flat(unsafe.Pointer(&zeros[0]), len(zeros), 1), Codec: layout.Raw(1)}
 }

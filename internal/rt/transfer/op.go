@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
@@ -32,7 +33,7 @@ func (o *Op) End() {
 
 // Scratch returns host memory that stays untouched until End.
 func (o *Op) Scratch(size int) []byte {
-	if size >= StageFrom {
+	if size >= driver.StageFrom {
 		return make([]byte, size)
 	}
 	if o.scratchUsed == len(o.scratch) {
@@ -49,7 +50,7 @@ func (o *Op) Scratch(size int) []byte {
 // Upload queues the moves to the device.
 func (o *Op) Upload(moves []Move) error {
 	for i := range moves {
-		if o.engine.Staged(&moves[i]) {
+		if o.engine.stages(&moves[i]) {
 			o.job.moves = append(o.job.moves, &moves[i])
 		}
 		o.engine.ToDevice.Add(int64(moves[i].Size()))
@@ -59,7 +60,7 @@ func (o *Op) Upload(moves []Move) error {
 	}
 	for i := range moves {
 		m := &moves[i]
-		if m.Size() == 0 || o.engine.Staged(m) {
+		if m.Size() == 0 || o.engine.stages(m) {
 			continue
 		}
 		src := m.Host.Ptr
@@ -136,7 +137,7 @@ func (o *Op) ReadBack(m Move) error {
 func (o *Op) fetch(moves []Move, images bool) error {
 	for i := range moves {
 		m := &moves[i]
-		if m.fetched || m.Size() == 0 || o.engine.Staged(m) {
+		if m.fetched || m.Size() == 0 || o.engine.stages(m) {
 			continue
 		}
 		if m.Image != nil && !images {

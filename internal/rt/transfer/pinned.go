@@ -59,7 +59,9 @@ func (p *pinned) unpin(first *byte) {
 	runtime.KeepAlive(first)
 }
 
-func (p *pinned) holds(ptr unsafe.Pointer, size int) bool {
+// IsPinned reports whether a range of memory lies in one that the driver has locked in place.
+func (e *Engine) IsPinned(ptr unsafe.Pointer, size int) bool {
+	p := &e.pinned
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	for addr, r := range p.ranges {

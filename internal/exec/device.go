@@ -1,0 +1,67 @@
+package exec
+
+import (
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/pixels"
+	"github.com/oclrun/oclrun/internal/plan"
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+)
+
+// This file shows live objects to the planner, which knows only their descriptions.
+
+func describeDevice(d *rt.Device) plan.Device {
+	return plan.Device{
+		Info: &d.Info, Traits: &d.Traits, Memory: deviceMemory{d},
+		Checked: d.Options.Checked, MemoryCapped: d.Options.MemoryLimit != 0, SubBuffers: d.Can(cl.FnCreateSubBuffer),
+	}
+}
+
+// deviceMemory is a plan.Memory.
+type deviceMemory struct{ dev *rt.Device }
+
+func (deviceMemory) Resident(v any) (plan.Resident, error) {
+	r, ok := v.(rt.Resident)
+	if !ok {
+		return nil, nil
+	}
+	m, err := rt.HandleOf(r).Mem()
+	if err != nil {
+		return nil, err
+	}
+	return resident{m}, nil
+}
+
+func (m deviceMemory) CheckImage(i *pixels.Image) error { return m.dev.Memory.CheckImage(i) }
+
+func (m deviceMemory) IsPinned(p unsafe.Pointer, size int) bool {
+	return m.dev.Transfers.IsPinned(p, size)
+}
+
+// resident is a plan.Resident.
+type resident struct{ mem *rt.Mem }
+
+func (r resident) Describe() plan.Description {
+	m := r.mem
+	return plan.Description{
+		Device: &m.Dev.Info, Extent: plan.Extent{Allocation: uintptr(m.Store()), Offset: m.Offset, Size: m.Size},
+		Elem: m.Elem, Image: m.Image, ReadOnly: m.ReadOnly,
+	}
+}
+
+// MemOf returns the memory of a resident array, in a plan of this package's.
+func MemOf(a *plan.Argument) *rt.Mem { return a.Resident.(resident).mem }
+
+// Event is a plan.Event.
+type Event queue.Event
+
+// Done is closed once the launch has ended. It is nil for an event that no launch made.
+func (e *Event) Done() <-chan struct{} { return (*queue.Event)(e).Ended() }
+
+// Wait waits for the launch, and returns its failure.
+func (e *Event) Wait() error {
+	_, err := (*queue.Event)(e).Result()
+	return err
+}

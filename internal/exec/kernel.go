@@ -1,0 +1,82 @@
+// Package exec carries out the plans of package plan, and decides nothing itself.
+//
+// A launch goes from run.go or start.go through place.go, which gives each array
+// its memory by the way that the plan names:
+//
+//	resident.go  a buffer is used as it is, or through a duplicate
+//	inplace.go   the kernel works in the host's memory
+//	packed.go    small inputs share one transfer
+//	copied.go    a pooled buffer holds a copy, made directly or staged
+//	image.go     an image is made for the launch
+//	guarded.go   checked mode puts an array between guard zones
+package exec
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/plan"
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/core"
+)
+
+// A Kernel is a driver's kernel, with what its calls have in common.
+type Kernel struct {
+	live     *rt.Kernel
+	planner  plan.Kernel
+	launches sync.Pool // of *launch
+}
+
+// KernelOf returns the one Kernel of live, for calls whose arguments are of face's types.
+func KernelOf(live *rt.Kernel, face *plan.Face) *Kernel {
+	return core.Slot(&live.Slots, func() *Kernel {
+		k := &Kernel{live: live}
+		k.planner = plan.Kernel{
+			Sig: live.Sig, Device: describeDevice(live.Program.Dev), Face: face,
+			MaxGroup: live.MaxGroup, LocalMemory: live.LocalMemory,
+		}
+		k.planner.Init()
+		return k
+	})
+}
+
+// Program returns the kernel's program.
+func (k *Kernel) Program() *rt.Program { return k.live.Program }
+
+// A Handle is a user's access to a Kernel, which ends when its program's handle
+// is closed. The public kernel type is defined over it.
+type Handle struct {
+	kernel *Kernel
+	owner  *rt.ProgramHandle
+}
+
+// NewHandle returns the access to k that owner gives.
+func NewHandle(k *Kernel, owner *rt.ProgramHandle) Handle { return Handle{k, owner} }
+
+// Signature returns the kernel's signature, which is read-only, or nil if h has no kernel.
+func (h *Handle) Signature() *sig.Kernel {
+	if h == nil || h.kernel == nil {
+		return nil
+	}
+	return h.kernel.planner.Sig
+}
+
+// hold keeps the kernel's program and device open, until Program.Leave.
+func (h *Handle) hold() error {
+	if h == nil || h.kernel == nil {
+		return errors.New("ocl: the kernel is nil; pass one from Program.Kernel")
+	}
+	if _, err := h.owner.Acquire(); err != nil {
+		return h.kernel.planner.Errorf("%w", err)
+	}
+	return nil
+}
+
+// enter holds the program, and returns the planned launch. Its leave undoes both.
+func (h *Handle) enter(args []any) (*launch, error) {
+	if err := h.hold(); err != nil {
+		return nil, err
+	}
+	return h.kernel.prepare(args, plan.BuiltKernel)
+}

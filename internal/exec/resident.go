@@ -1,0 +1,39 @@
+package exec
+
+import (
+	"github.com/oclrun/oclrun/internal/plan"
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/queue"
+)
+
+// loadResident passes a buffer or an image to the kernel, and orders the launch
+// after the earlier work on it. Another way than AsItIs replaces the value later.
+func (l *launch) loadResident(a *plan.Argument) {
+	mem := MemOf(a)
+	l.op.Uses = append(l.op.Uses, rt.Use{Mem: mem, Write: a.WritesResident()})
+	if a.AliasOf != nil { // two views of one range are two objects to the driver
+		mem = MemOf(a.AliasOf)
+	}
+	l.values[a.Index] = queue.Arg{Handle: uintptr(mem.Handle), ID: mem.ID}
+}
+
+// initializeResident clears a buffer that is passed in Out.
+func (l *launch) initializeResident(a *plan.Argument) error {
+	if !a.Route.Zero {
+		return nil
+	}
+	mem := MemOf(a)
+	return l.op.Zero(mem.Store(), mem.Offset, mem.Size)
+}
+
+// copyFromResident queues the copy of a's buffer to its block.
+func (l *launch) copyFromResident(a *plan.Argument) error {
+	mem, block := MemOf(a), l.places[a.Index].block
+	return l.op.Copy(block.Handle, mem.Store(), a.Route.Guard, mem.Offset, mem.Size)
+}
+
+// copyToResident queues the copy back.
+func (l *launch) copyToResident(a *plan.Argument) error {
+	mem, block := MemOf(a), l.places[a.Index].block
+	return l.op.Copy(mem.Store(), block.Handle, mem.Offset, a.Route.Guard, mem.Size)
+}

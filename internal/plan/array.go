@@ -1,0 +1,186 @@
+package plan
+
+import (
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/layout"
+)
+
+// bindPointer binds a slice, a pointer, a matrix or a buffer.
+func (p *Plan) bindPointer(a *Argument) error {
+	v := reflect.ValueOf(a.value)
+	if v.Kind() == reflect.Slice && v.Type().NumMethod() == 0 {
+		// With no method it is neither a buffer nor a matrix.
+		return p.bindHost(a, v, a.locateSlice(v), true)
+	}
+	if v.Kind() == reflect.Pointer && v.IsNil() {
+		return p.Refuse(a, "it is nil; %s, or ocl.Null() for a null pointer", suggest(a.Param))
+	}
+	r, err := p.Device.Memory.Resident(a.value)
+	if err != nil {
+		return p.Refuse(a, "%w", err)
+	}
+	if r != nil {
+		return p.bindBuffer(a, r)
+	}
+	switch known := a.value.(type) {
+	case HostBytes:
+		return p.bindHostBytes(a, known)
+	case ResidentBytes:
+		return p.bindResidentBytes(a, known)
+	}
+	return p.bindOtherHost(a, v)
+}
+
+// bindOtherHost binds host memory that isn't a plain slice.
+func (p *Plan) bindOtherHost(a *Argument, v reflect.Value) error {
+	elem, err := a.locateMatrix()
+	switch {
+	case err != nil:
+		return p.Refuse(a, "%w", err)
+	case a.IsMatrix:
+		return p.bindHost(a, v, elem, !a.IsOpaque)
+	case v.Kind() == reflect.Slice:
+		return p.bindHost(a, v, a.locateSlice(v), true)
+	case v.Kind() == reflect.Pointer:
+		return p.bindHost(a, v, a.locate(v.UnsafePointer(), 1, v.Type().Elem()), true)
+	case v.Kind() == reflect.Array, v.Kind() == reflect.Struct:
+		// Its address is used only once its type is known to hold no pointer.
+		return p.bindHost(a, v, a.locate(address(a.value), 1, v.Type()), false)
+	}
+	return p.Refuse(a, "%s, or a pointer to one value", suggest(a.Param))
+}
+
+// locate sets a.Host to n elements in a row, and returns their type.
+func (a *Argument) locate(first unsafe.Pointer, n int, elem reflect.Type) reflect.Type {
+	a.Host = layout.Flat(first, n, int(elem.Size()))
+	return elem
+}
+
+func (a *Argument) locateSlice(v reflect.Value) reflect.Type {
+	return a.locate(v.UnsafePointer(), v.Len(), v.Type().Elem())
+}
+
+// bindHost binds v, whose elements of type elem a.Host has located.
+func (p *Plan) bindHost(a *Argument, v reflect.Value, elem reflect.Type, receivesResults bool) error {
+	f := p.form(a.Index, elem, a.has(Convert))
+	if f.err != nil && elem.Kind() == reflect.Array && v.Kind() != reflect.Slice {
+		// An array that isn't one of the kernel's elements is a row of them.
+		inner := p.form(a.Index, elem.Elem(), f.convert)
+		if inner.err == nil || elem.Elem().Kind() == reflect.Struct {
+			f = inner
+			a.locate(a.Host.Ptr, elem.Len(), elem.Elem())
+		}
+	}
+	if f.err != nil {
+		return p.mismatch(a, f)
+	}
+	p.takeHost(a, f.codec)
+	if err := p.settleDirection(a, a.Param.Const); err != nil {
+		return err
+	}
+	if a.Stores && !receivesResults {
+		return p.Refuse(a, "it can't receive results; wrap it in ocl.In, or %s", suggest(a.Param))
+	}
+	if a.Stores && f.codec.Narrows {
+		p.mayNotFit = true
+	}
+	return p.measure(a, a.Host.Len(), f)
+}
+
+func (p *Plan) bindHostBytes(a *Argument, known HostBytes) error {
+	a.Host = layout.FlatBytes(known.Data)
+	a.Count = known.Count
+	p.takeHost(a, bytesCodec)
+	return p.settleDirection(a, a.Param.Const)
+}
+
+// takeHost makes a the host array that a.Host has located.
+func (p *Plan) takeHost(a *Argument, codec *layout.Codec) {
+	a.Kind, a.Codec = HostArray, codec
+	a.Size = a.Host.Len() * codec.DeviceSize
+	p.HostArrays = true
+}
+
+func (p *Plan) bindBuffer(a *Argument, r Resident) error {
+	buffer := r.Describe()
+	if err := p.takeResident(a, r, &buffer); err != nil {
+		return err
+	}
+	f := p.form(a.Index, buffer.Elem, false)
+	if f.err != nil {
+		return p.mismatch(a, f)
+	}
+	if !f.codec.Same {
+		return p.Refuse(a, "a buffer holds Go's layout, whose %d bytes differ from the kernel's %d; %s",
+			f.codec.HostSize, f.codec.DeviceSize, strings.Join(f.codec.Advice, ", and "))
+	}
+	if err := p.settleDirection(a, a.Param.Const); err != nil {
+		return err
+	}
+	if buffer.ReadOnly && a.Stores && a.Changes {
+		return p.Refuse(a, "it was created with CL_MEM_READ_ONLY; wrap it in ocl.In")
+	}
+	return p.measure(a, a.Size/f.codec.HostSize, f)
+}
+
+func (p *Plan) bindResidentBytes(a *Argument, known ResidentBytes) error {
+	r, err := p.Device.Memory.Resident(known.Buffer)
+	if err != nil {
+		return p.Refuse(a, "%w", err)
+	}
+	buffer := r.Describe()
+	a.Count = known.Count
+	return p.takeResident(a, r, &buffer)
+}
+
+// takeResident makes a the buffer or image r, which d describes.
+func (p *Plan) takeResident(a *Argument, r Resident, d *Description) error {
+	switch {
+	case p.caller == Cluster:
+		return p.Refuse(a, "a launch over several devices takes no buffers; pass a slice or a matrix")
+	case d.Device != p.Device.Info:
+		return p.Refuse(a, "it is on another device (%s) than the kernel (%s); copy it there with CopyFrom", d.Device.Name, p.Device.Info.Name)
+	case (d.Image != nil) != (a.Param.Type.Kind == sig.Image):
+		return p.wrongKind(a)
+	}
+	a.Kind, a.Resident = ResidentArray, r
+	a.extent, a.Size, a.Image = d.Extent, d.Size, d.Image
+	return nil
+}
+
+// settleDirection sets a.Stores and a.Changes.
+func (p *Plan) settleDirection(a *Argument, declaredReadOnly bool) error {
+	if declaredReadOnly && a.has(Out) {
+		return p.Refuse(a, "the kernel only reads it, so drop ocl.Out")
+	}
+	param := a.Param
+	cannotWrite := param.Space == sig.Constant || param.Access == sig.ReadOnly
+	a.Stores = !declaredReadOnly && !a.has(In)
+	a.Changes = !cannotWrite && !param.Use.ReadOnly && !param.Use.Unused
+	return nil
+}
+
+// measure counts the kernel's elements in n of Go's, and checks them against the device's limits.
+func (p *Plan) measure(a *Argument, n int, f *form) error {
+	a.Count = n
+	if f.per > 1 {
+		if n%f.per != 0 {
+			return p.Refuse(a, "its length %d is not a multiple of %d", n, f.per)
+		}
+		a.Count = n / f.per
+	}
+	info, size := p.Device.Info, int64(n)*int64(f.codec.DeviceSize)
+	switch {
+	case a.has(split): // only its parts must fit
+		return nil
+	case size > info.MaxBuffer:
+		return p.Refuse(a, "its %d bytes are more than the largest buffer of %s, %d; work on a part at a time, as ocl/cluster does", size, info.Name, info.MaxBuffer)
+	case a.Param.Space == sig.Constant && size > info.ConstantMemory:
+		return p.Refuse(a, "its %d bytes are more than the constant memory of %s, %d; declare it __global const", size, info.Name, info.ConstantMemory)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package plan
+
+// Geometry is which work-items run, and in which groups.
+type Geometry struct {
+	// Whole is the launch. Its local size is the body's, or zero if the driver chooses.
+	Whole Range
+	// Tail is the work-items of dimension 0 that fill no whole group, and so run
+	// as a second launch after the body. tailGroup is their local size in it.
+	Tail      int
+	tailGroup int
+
+	// GlobalRule gave the global size, and LocalRule the local size.
+	GlobalRule GlobalRule
+	LocalRule  LocalRule
+}
+
+// A Range is a block of work-items. An unused dimension has the global size 1.
+type Range struct {
+	Dims                  int
+	Offset, Global, Local [3]int
+}
+
+// A GlobalRule is a way to the global size. The first that applies decides.
+type GlobalRule uint8
+
+// The rules for the global size.
+const (
+	GlobalGiven    GlobalRule = iota // the call's GlobalSize
+	GlobalOnce                       // 1, for a kernel that never asks for its id
+	GlobalByLength                   // the common length of the arrays that are indexed by id
+)
+
+// A LocalRule is a way to the local size.
+type LocalRule uint8
+
+// The rules for the local size.
+const (
+	LocalLeftToDriver LocalRule = iota
+	LocalGiven                  // the call's LocalSize
+	LocalRequired               // the kernel's reqd_work_group_size
+	LocalChosen                 // one of the sizes that suit the device
+)
+
+// Empty reports whether no work-item runs.
+func (g *Geometry) Empty() bool {
+	return min(g.Whole.Global[0], g.Whole.Global[1], g.Whole.Global[2]) == 0
+}
+
+// AppendRanges appends what the driver is to launch: nothing, the whole, or its body and its tail.
+func (g *Geometry) AppendRanges(ranges []Range) []Range {
+	if g.Empty() {
+		return ranges
+	}
+	if g.Tail == 0 {
+		return append(ranges, g.Whole)
+	}
+	body, tail := g.Whole, g.Whole
+	body.Global[0] -= g.Tail
+	tail.Offset[0] += body.Global[0]
+	tail.Global[0], tail.Local[0] = g.Tail, g.tailGroup
+	return append(ranges, body, tail)
+}

@@ -1,0 +1,80 @@
+package plan
+
+import (
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/driver"
+	"github.com/oclrun/oclrun/internal/pixels"
+)
+
+// A Kernel is all that planning knows before a call. Set its fields and call
+// Init; then it is safe for concurrent use.
+type Kernel struct {
+	Sig    *sig.Kernel
+	Device Device
+	Face   *Face
+	// MaxGroup is its largest work-group on the device, and LocalMemory the
+	// bytes of local memory that it declares itself.
+	MaxGroup, LocalMemory int
+
+	forms []atomic.Pointer[[]*form] // per parameter, for the Go types seen so far
+}
+
+// Init readies k for planning.
+func (k *Kernel) Init() { k.forms = make([]atomic.Pointer[[]*form], len(k.Sig.Params)) }
+
+// A Device describes an opened device.
+type Device struct {
+	// Info's address also tells this device from others; see Description.Device.
+	Info   *driver.Info
+	Traits *driver.Traits
+	// Checked asks for guard zones around every array.
+	Checked bool
+	// MemoryCapped says that the user limits its memory, so none may go to padding.
+	MemoryCapped bool
+	// SubBuffers says that a part of a buffer can be passed to a kernel.
+	SubBuffers bool
+	Memory     Memory
+}
+
+// Memory answers the questions about a device's memory that its Info doesn't.
+type Memory interface {
+	// Resident returns the buffer or image that v stands for, on whichever
+	// device. For any other value it returns nil and no error.
+	Resident(v any) (Resident, error)
+	// CheckImage returns an error if the device can't hold such an image.
+	CheckImage(*pixels.Image) error
+	// IsPinned reports whether the driver has locked a range of host memory in place.
+	IsPinned(p unsafe.Pointer, size int) bool
+}
+
+// A Resident is a buffer, a view of one, or an image, in a device's memory.
+// Equal values are the same object.
+type Resident interface{ Describe() Description }
+
+// A Description is what planning needs to know of a Resident.
+type Description struct {
+	Device *driver.Info
+	Extent
+	Elem  reflect.Type  // of a buffer
+	Image *pixels.Image // nil for a buffer
+	// ReadOnly says that kernels may not write to it.
+	ReadOnly bool
+}
+
+// An Extent is a range of bytes in one of a device's allocations.
+type Extent struct {
+	Allocation   uintptr
+	Offset, Size int
+}
+
+// An Event is earlier work that a launch follows.
+type Event interface {
+	// Done is closed once the work has ended. It is nil for an event that stands for no work.
+	Done() <-chan struct{}
+	// Wait waits for the work, and returns its failure.
+	Wait() error
+}

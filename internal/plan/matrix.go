@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"reflect"
+	"unsafe"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/matrix"
+)
+
+var (
+	float64Type    = reflect.TypeFor[float64]()
+	complex128Type = reflect.TypeFor[complex128]()
+)
+
+// maxMatrix bounds a matrix's elements, so that its bytes can be counted.
+const maxMatrix = 1 << 56
+
+// locateMatrix sets a.IsMatrix. For a matrix it locates the rows, and returns the type of their elements.
+func (a *Argument) locateMatrix() (elem reflect.Type, err error) {
+	defer matrix.Recover(&err, "the matrix")
+	switch m := a.value.(type) {
+	case mat.Matrix:
+		locateStorage(a, m, matrix.Unwrap(m))
+		return float64Type, nil
+	case mat.CMatrix:
+		locateStorage(a, m, matrix.UnwrapComplex(m))
+		return complex128Type, nil
+	}
+	return nil, nil
+}
+
+// locateStorage panics on a matrix that makes no sense, as gonum's own methods do.
+func locateStorage[T matrix.Number](a *Argument, m matrix.Reader[T], s matrix.Storage[T]) {
+	rows, cols := m.Dims()
+	a.IsMatrix, a.Rows = true, rows
+	if s.Kind == matrix.Plain {
+		a.Host = s.View()
+		return
+	}
+	if rows < 0 || cols < 0 || rows > 0 && cols > maxMatrix/rows {
+		panic("its shape is impossible")
+	}
+	a.IsOpaque = true
+	a.Host = layout.Flat(nil, rows*cols, int(unsafe.Sizeof(*new(T))))
+}
+
+// Elements returns a host array's elements. That is a.Host, except that an
+// opaque matrix is copied to new memory, aligned as its route needs. It is for
+// those who follow the plan: planning itself reads no element.
+func (a *Argument) Elements() (layout.View, error) {
+	if !a.IsOpaque || a.Host.Len() == 0 {
+		return a.Host, nil
+	}
+	if m, ok := a.value.(mat.Matrix); ok {
+		return gather[float64](a, m)
+	}
+	return gather[complex128](a, a.value.(mat.CMatrix))
+}
+
+func gather[T matrix.Number](a *Argument, m matrix.Reader[T]) (view layout.View, err error) {
+	defer matrix.Recover(&err, "the matrix")
+	view = a.Host
+	view.Ptr = layout.NewAligned(view.Len()*view.Size, max(a.Route.align, view.Size))
+	matrix.Gather(unsafe.Slice((*T)(view.Ptr), view.Len()), m, view.Len()/a.Rows)
+	return view, nil
+}

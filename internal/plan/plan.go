@@ -1,0 +1,177 @@
+package plan
+
+import (
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/pixels"
+)
+
+// A Plan is one launch, decided but not begun. Its fields are read-only.
+type Plan struct {
+	*Kernel
+	// Args has one for each parameter.
+	Args []Argument
+	// After is the work that must end before the launch reads its host arrays.
+	After []Event
+	Geometry
+	// Pack is the transfer that the Packed arrays share.
+	Pack Pack
+
+	// HostArrays says that some argument is in the host's memory.
+	HostArrays bool
+	// Prepares says that the kernel needs more than its arguments set: some
+	// array must be placed, copied or cleared first.
+	Prepares bool
+	// MovesResident says that commands other than the kernel use resident memory.
+	MovesResident bool
+
+	caller    Caller
+	given     givenSizes
+	mayNotFit bool     // a result may not fit its Go type, and then none may be stored
+	state     state    // see repeat.go
+	values    [][]byte // per parameter, the memory for Argument.Bytes
+}
+
+// A Caller is where a call comes from, which decides what may stand among its arguments.
+type Caller uint8
+
+// The callers.
+const (
+	BuiltKernel Caller = iota
+	Source             // build options may stand among them
+	Cluster            // Split and Placeholder may, but nothing resident
+)
+
+// An Argument is one parameter's Go value, and what the plan does with it.
+type Argument struct {
+	Index int
+	Param *sig.Param
+	Kind  Kind
+	// Given is the value as it was passed, with its wrappers.
+	Given any
+	Arg
+
+	// Bytes is the content of a ByValue argument.
+	Bytes []byte
+	// Sampler is that of a SamplerValue.
+	Sampler Sampler
+	// Size is the bytes that the kernel sees of an array, or of LocalMemory.
+	// Count is the same in the kernel's elements; it is 0 for an image.
+	Size, Count int
+	// Image is nil unless the array is an image.
+	Image *pixels.Image
+
+	// Host and Codec are a HostArray's elements, and their way to the device's layout.
+	Host  layout.View
+	Codec *layout.Codec
+	// IsMatrix says that it is one of gonum's matrices, of Rows rows.
+	IsMatrix bool
+	// IsOpaque says that only the matrix's methods give its elements, so Host has no address; see Elements.
+	IsOpaque bool
+	Rows     int
+
+	// Resident is the memory of a ResidentArray.
+	Resident Resident
+	extent   Extent
+
+	// Halo and Vouched are those of a Split.
+	Halo    int
+	Vouched bool
+
+	// Stores says that results go to the caller.
+	Stores bool
+	// Changes says that the kernel may write to it, whatever its declaration says.
+	Changes bool
+	// overlapsInput says that it shares memory with another argument, and neither receives results.
+	overlapsInput bool
+	// AliasOf is the earlier argument that is the same array in the same form, if there is one.
+	AliasOf *Argument
+
+	Route Route
+}
+
+// A Kind is a class of arguments.
+type Kind uint8
+
+// The kinds of argument.
+const (
+	NullPointer   Kind = iota
+	ByValue            // a number, a vector or a struct
+	SamplerValue       // a sampler
+	LocalMemory        // a __local pointer's memory
+	HostArray          // a slice, a pointer, a matrix or an image in the host's memory
+	ResidentArray      // a buffer or an image in the device's memory
+)
+
+// IsArray reports whether the argument is in the host's memory or resident.
+func (a *Argument) IsArray() bool { return a.Kind >= HostArray }
+
+// IsOut reports whether the argument's old content doesn't count.
+func (a *Argument) IsOut() bool { return a.has(Out) }
+
+// IsSplit reports whether each device gets a part of the argument.
+func (a *Argument) IsSplit() bool { return a.has(split) }
+
+// NewPlan returns an empty plan for a call of k.
+func (k *Kernel) NewPlan() *Plan {
+	n := len(k.Sig.Params)
+	return &Plan{Kernel: k, Args: make([]Argument, n), values: make([][]byte, n)}
+}
+
+// Make plans a call with the given arguments and options, or returns why it is wrong.
+func (p *Plan) Make(args []any, caller Caller) error {
+	if err := p.Bind(args, caller); err != nil {
+		return err
+	}
+	if err := p.settleGlobal(); err != nil {
+		return err
+	}
+	if err := p.checkBounds(); err != nil {
+		return err
+	}
+	if err := p.settleLocal(); err != nil {
+		return err
+	}
+	p.settleRoutes()
+	p.state = made
+	return nil
+}
+
+// Bind is the first two stages of Make: it gives each parameter its argument,
+// and finds those that share memory.
+func (p *Plan) Bind(args []any, caller Caller) error {
+	if p.state != empty {
+		p.Reset()
+	}
+	p.state = begun
+	p.caller = caller
+	if err := p.takeArguments(args); err != nil {
+		return err
+	}
+	for i := range p.Args {
+		if err := p.bind(&p.Args[i]); err != nil {
+			return err
+		}
+	}
+	return p.checkSharing()
+}
+
+// Reset empties the plan, so that it keeps none of the caller's objects alive.
+func (p *Plan) Reset() {
+	clear(p.Args)
+	clear(p.After)
+	*p = Plan{Kernel: p.Kernel, Args: p.Args, After: p.After[:0], values: p.values}
+}
+
+// Idle reports whether there is nothing to do: no work-item, and no Out to clear.
+func (p *Plan) Idle() bool {
+	if !p.Empty() {
+		return false
+	}
+	for i := range p.Args {
+		if a := &p.Args[i]; a.IsOut() && a.Size > 0 {
+			return false
+		}
+	}
+	return true
+}
