@@ -34,7 +34,7 @@ func (id Identity) FileName() string {
 	return strings.TrimLeft(fmt.Sprintf("%s-%x", strings.Trim(name[:min(len(name), 40)], "-"), sum[:8]), "-")
 }
 
-// Info describes a device. Sizes are in bytes.
+// Info describes a device. Sizes are in bytes. It is the twin of device.Info.
 type Info struct {
 	Identity
 	// Index is the device's place in the list of devices, or -1 if it isn't in it.

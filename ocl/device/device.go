@@ -17,10 +17,19 @@ import (
 // closing one disturbs neither the others nor what was made through it.
 type Device rt.Handle
 
-// Stats counts a device's Launches, Compiles from source, BytesToDevice and
-// BytesFromDevice copied, BytesShared with kernels in place, and the BytesHeld
-// now with their peak, PeakBytesHeld.
-type Stats = rt.Stats
+// Stats counts what a device has done since it was opened, for all its holders.
+type Stats struct {
+	// Launches counts calls that ran a kernel.
+	Launches int64
+	// Compiles counts programs and libraries compiled from source.
+	Compiles int64
+	// BytesToDevice and BytesFromDevice count bytes copied. BytesShared counts
+	// those that a kernel used in place instead.
+	BytesToDevice, BytesFromDevice, BytesShared int64
+	// BytesHeld is the device memory held now, the pool's included, and
+	// PeakBytesHeld the most that it has been.
+	BytesHeld, PeakBytesHeld int64
+}
 
 // An Option sets a device up.
 type Option struct{ set func(*rt.Options) error }
@@ -116,7 +125,7 @@ func (d *Device) handle() *rt.Handle { return (*rt.Handle)(d) }
 // Info describes the device.
 func (d *Device) Info() Info {
 	if dev := d.handle().Device(); dev != nil {
-		return copyInfo(dev.Info)
+		return publicInfo(dev.Info)
 	}
 	return Info{}
 }
@@ -124,7 +133,7 @@ func (d *Device) Info() Info {
 // Stats returns the device's counters.
 func (d *Device) Stats() Stats {
 	if dev := d.handle().Device(); dev != nil {
-		return dev.Stats()
+		return Stats(dev.Stats())
 	}
 	return Stats{}
 }

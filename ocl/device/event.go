@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"time"
 
 	"github.com/oclrun/oclrun/internal/rt/queue"
 )
@@ -12,8 +13,9 @@ import (
 // is done: nothing else may write to its inputs, or touch its outputs.
 type Event queue.Event
 
-// Times holds how long a launch's Upload, Kernel and Download took on the device.
-type Times = queue.Times
+// Times is how long a launch's steps took on the device. For data that is
+// staged or repacked in chunks, it is the time that the whole copy took.
+type Times struct{ Upload, Kernel, Download time.Duration }
 
 var (
 	errNoEvent   = errors.New("ocl: the event is nil; pass one from Kernel.Start")
@@ -58,7 +60,8 @@ func (e *Event) Times() (Times, error) {
 	if e.Done() == nil {
 		return Times{}, errNoEvent
 	}
-	return (*queue.Event)(e).Result()
+	times, err := (*queue.Event)(e).Result()
+	return Times(times), err
 }
 
 // WaitAll waits for every event, failed or not, and joins their errors. If ctx

@@ -17,14 +17,6 @@ import (
 // selector that matches nothing.
 var ErrNoDevice = errors.New("no OpenCL device")
 
-// Info describes a device: its Identity (Name, Vendor, Platform, Driver and so
-// on), Index, Type, limits and extensions. docs/devices.md lists the fields.
-type Info = driver.Info
-
-// Identity is what a device is, apart from where it is plugged in. Binaries and
-// tuning results are matched by it.
-type Identity = driver.Identity
-
 func advice() string {
 	switch runtime.GOOS {
 	case "linux":
@@ -43,11 +35,6 @@ func discover() ([]rt.Found, error) {
 	return found, nil
 }
 
-func copyInfo(i Info) Info {
-	i.Extensions = slices.Clone(i.Extensions)
-	return i
-}
-
 // List returns the devices that match a selector, in a fixed order; "" matches
 // all. A selector is "gpu", "cpu" or "accelerator", an index, or part of the
 // vendor, name, platform or version of a device, in any case, such as "nvidia",
@@ -56,7 +43,7 @@ func List(selector string) ([]Info, error) {
 	matches, err := match(selector)
 	var infos []Info
 	for _, f := range matches {
-		infos = append(infos, copyInfo(f.Info))
+		infos = append(infos, publicInfo(f.Info))
 	}
 	return infos, err
 }
@@ -80,7 +67,7 @@ func match(selector string) ([]rt.Found, error) {
 	return matches, nil
 }
 
-func selects(selector string, i *Info) bool {
+func selects(selector string, i *driver.Info) bool {
 	s := strings.ToLower(strings.TrimSpace(selector))
 	if s == "gpu" || s == "cpu" || s == "accelerator" {
 		return i.Type == s

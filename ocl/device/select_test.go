@@ -3,18 +3,19 @@ package device
 import (
 	"testing"
 
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
 )
 
 func TestChoosing(t *testing.T) {
 	var all []rt.Found
-	for i, info := range []Info{
-		{Identity: Identity{Name: "Simulator", Platform: "Oclgrind"}, Type: "cpu", ComputeUnits: 99, ClockMHz: 9},
-		{Identity: Identity{Name: "far away", Platform: "Portable"}, Type: "cpu", ComputeUnits: 99, ClockMHz: 9},
-		{Identity: Identity{Name: "EPYC 7763", Platform: "Portable"}, Type: "cpu", SharesMemory: true, ComputeUnits: 64, ClockMHz: 9},
-		{Identity: Identity{Name: "Iris", Vendor: "Intel"}, Type: "gpu", SharesMemory: true, ComputeUnits: 96, ClockMHz: 9},
-		{Identity: Identity{Name: "RTX 3050", Vendor: "NVIDIA"}, Type: "gpu", ComputeUnits: 20, ClockMHz: 1},
-		{Identity: Identity{Name: "RTX 4090", Vendor: "NVIDIA"}, Type: "gpu", ComputeUnits: 128, ClockMHz: 1},
+	for i, info := range []driver.Info{
+		{Identity: driver.Identity{Name: "Simulator", Platform: "Oclgrind"}, Type: "cpu", ComputeUnits: 99, ClockMHz: 9},
+		{Identity: driver.Identity{Name: "far away", Platform: "Portable"}, Type: "cpu", ComputeUnits: 99, ClockMHz: 9},
+		{Identity: driver.Identity{Name: "EPYC 7763", Platform: "Portable"}, Type: "cpu", SharesMemory: true, ComputeUnits: 64, ClockMHz: 9},
+		{Identity: driver.Identity{Name: "Iris", Vendor: "Intel"}, Type: "gpu", SharesMemory: true, ComputeUnits: 96, ClockMHz: 9},
+		{Identity: driver.Identity{Name: "RTX 3050", Vendor: "NVIDIA"}, Type: "gpu", ComputeUnits: 20, ClockMHz: 1},
+		{Identity: driver.Identity{Name: "RTX 4090", Vendor: "NVIDIA"}, Type: "gpu", ComputeUnits: 128, ClockMHz: 1},
 	} {
 		info.Index = i
 		all = append(all, rt.Found{Info: info})

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/oclrun/oclrun/internal/driver"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/ocl"
 )
 
 // near returns a size up to most: often a tiny one, or one beside a multiple of step.
@@ -43,7 +43,7 @@ func testPortable[T float](t *testing.T) {
 func TestPortableKernelsInSmallGroups(t *testing.T) {
 	dev, r := ot.Device(t), seeded(2)
 	e := privateEngine[float32](t, dev)
-	e.portable = portableFamily(&ocl.DeviceInfo{MaxWorkGroupSize: 32, MaxWorkItemSizes: [3]int{32, 1, 1}})
+	e.portable = portableFamily(&driver.Info{MaxWorkGroupSize: 32, MaxWorkItemSizes: [3]int{32, 1, 1}})
 	if e.portable.group > 32 {
 		t.Fatalf("a group of %d, with a limit of 32", e.portable.group)
 	}
