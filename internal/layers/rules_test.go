@@ -14,7 +14,7 @@ var layers = [][]string{
 	programs,
 	{"ocl/algo", "ocl/linalg", "ocl/tune", "ocl/cluster"},
 	{"ocl"},
-	{"internal/exec"},
+	{"internal/exec", "internal/kit"},
 	{"internal/plan"},
 	{"internal/rt"},
 	{"internal/driver"},

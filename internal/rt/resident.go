@@ -134,6 +134,17 @@ func (m *Mem) handleOfPart(offset, size int) (cl.Mem, error) {
 	return m.Store().Sub(offset, size)
 }
 
+// AdoptBlock makes a resident buffer of as many elements as a pooled block
+// holds. The caller holds the device, and the block until the buffer is closed.
+func (d *Device) AdoptBlock(b *memory.Block, elem reflect.Type) (*MemHandle, error) {
+	a, err := d.Memory.Adopt(b.Handle)
+	if err != nil {
+		return nil, err
+	}
+	d.Acquire()
+	return d.register(&Mem{Handle: b.Handle, Elem: elem, Size: b.Size() - b.Size()%int(elem.Size())}, a), nil
+}
+
 // AdoptBuffer wraps a user's buffer. The caller holds the device.
 func (d *Device) AdoptBuffer(handle cl.Mem, elem reflect.Type) (*MemHandle, error) {
 	var failure error

@@ -29,7 +29,7 @@ func (e *engine[T]) direct(thin bool, c, a, b view[T]) error {
 	slices := min(groupsPerUnit*e.info.ComputeUnits/groups, k/lanes/minSteps, maxSlices, e.maxScratch()/m/n)
 	target := c
 	if slices > 1 && e.reserve(slices*m*n) == nil {
-		target = viewOf(e.scratch.buf, shape{rows: m, cols: n, stride: n})
+		target = viewOf[T](e.scratch.Buffer(), shape{rows: m, cols: n, stride: n})
 	} else {
 		slices = 1
 	}

@@ -105,13 +105,13 @@ func tryProduct[T float](r *rand.Rand, dev *ocl.Device, m, k, n int, mul func(c,
 
 // privateEngine returns an engine that has only the given tuned families.
 func privateEngine[T float](t testing.TB, dev *ocl.Device, tuned ...*family) *engine[T] {
-	e := newEngine[T](ot.Must((*rt.Handle)(dev).Acquire()), tuned)
-	t.Cleanup(e.close)
+	e := newEngine[T](rt.NewHandle(ot.Must((*rt.Handle)(dev).Acquire())), tuned)
+	t.Cleanup(e.Close)
 	return e
 }
 
 // onViews adapts one of an engine's methods to tryProduct.
 func onViews[T float](mul func(c, a, b view[T]) error) func(c, a, b Matrix[T]) error {
-	see := func(m Matrix[T]) view[T] { return viewOf(m.Data, ot.Must(m.check()).shape) }
+	see := func(m Matrix[T]) view[T] { return viewOf[T](m.Data, ot.Must(m.check()).shape) }
 	return func(c, a, b Matrix[T]) error { return mul(see(c), see(a), see(b)) }
 }

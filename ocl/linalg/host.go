@@ -3,6 +3,7 @@ package linalg
 import (
 	"unsafe"
 
+	"github.com/oclrun/oclrun/internal/kit"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -27,13 +28,13 @@ func (h hostMatrix[T]) check() error {
 
 // move returns the way between h and a loan that holds it without gaps. A
 // transpose travels as it is stored, since the kernels turn it for nothing.
-func (h hostMatrix[T]) move(l *loan[T]) (m transfer.Move, err error) {
+func (h hostMatrix[T]) move(l *kit.Loan[T]) (m transfer.Move, err error) {
 	if h.produce != nil {
 		h.data, err = h.produce()
 	}
 	size := sizeOf[T]()
 	host := layout.Strided(unsafe.Pointer(unsafe.SliceData(h.data)), h.rows, h.cols, h.stride*size, size, size)
-	return transfer.Move{Mem: l.mem.Store(), Host: host, Codec: layout.Raw(size)}, err
+	return transfer.Move{Mem: l.Mem.Store(), Host: host, Codec: layout.Raw(size)}, err
 }
 
 func deviceOf(opts []ocl.BuildOption) (*rt.Device, error) {
@@ -77,17 +78,17 @@ func mulHost[T float](dst, a, b hostMatrix[T], opts []ocl.BuildOption) error {
 		return nil
 	}
 
-	var loans [3]*loan[T]
+	var loans [3]*kit.Loan[T]
 	var views [3]view[T]
 	for i, h := range operands {
 		if err := d.Memory.Fits(h.rows*h.cols, sizeOf[T]()); err != nil {
 			return blame(params[i], err)
 		}
-		if loans[i], err = borrow[T](e.dev, h.rows*h.cols); err != nil {
+		if loans[i], err = kit.Borrow[T](d, h.rows*h.cols); err != nil {
 			return blame(params[i], err)
 		}
-		defer loans[i].giveBack()
-		views[i] = viewOf(loans[i].buf, h.dense())
+		defer loans[i].GiveBack()
+		views[i] = viewOf[T](loans[i], h.dense())
 	}
 	var inputs [2]transfer.Move
 	for i := 1; i < 3; i++ {
@@ -96,7 +97,7 @@ func mulHost[T float](dst, a, b hostMatrix[T], opts []ocl.BuildOption) error {
 		}
 	}
 	upload := func(o *rt.Op) error { return o.Upload(inputs[:]) }
-	if err := rt.Do(upload, loans[1].write(), loans[2].write()); err != nil {
+	if err := rt.Do(upload, rt.Use{Mem: loans[1].Mem, Write: true}, rt.Use{Mem: loans[2].Mem, Write: true}); err != nil {
 		return err
 	}
 	if err := e.multiply(views[0], views[1], views[2]); err != nil {
@@ -108,5 +109,5 @@ func mulHost[T float](dst, a, b hostMatrix[T], opts []ocl.BuildOption) error {
 			return err
 		}
 		return o.Download([]transfer.Move{result})
-	}, rt.Use{Mem: loans[0].mem})
+	}, rt.Use{Mem: loans[0].Mem})
 }

@@ -53,7 +53,7 @@ func (e *engine[T]) packed(f *family, size blockSize, c, a, b view[T]) error {
 				}
 				part := c.block(i, j, size.rows, size.cols)
 				tiles := ceilDiv(part.rows, f.rows) * ceilDiv(part.cols, f.cols)
-				err := e.launch(f, "multiply", tiles, f.group, part.args(), []any{e.scratch.buf, size.startOfB(), part.rows, part.cols, depth, min(p, 1)})
+				err := e.launch(f, "multiply", tiles, f.group, part.args(), []any{e.scratch.Buffer(), size.startOfB(), part.rows, part.cols, depth, min(p, 1)})
 				if err != nil {
 					return err
 				}
@@ -69,5 +69,5 @@ func (e *engine[T]) pack(f *family, v view[T], panel, depth, start int) error {
 	if f.cpu() {
 		groups, size = ceilDiv(v.rows, cpuPackPanels*panel)*ceilDiv(depth, cpuPackDepth), 1
 	}
-	return e.launch(f, "pack", groups, size, v.args(), []any{v.rows, v.cols, e.scratch.buf, start, panel, depth})
+	return e.launch(f, "pack", groups, size, v.args(), []any{v.rows, v.cols, e.scratch.Buffer(), start, panel, depth})
 }

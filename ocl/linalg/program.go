@@ -11,21 +11,18 @@ import (
 var kernels embed.FS
 
 func (e *engine[T]) program(f *family) (*ocl.Program, error) {
-	if p := e.programs[f]; p != nil {
-		return p, nil
-	}
+	return e.programs.Get(f, e.build)
+}
+
+func (e *engine[T]) build(f *family) (*ocl.Program, error) {
 	opts := []ocl.BuildOption{
-		ocl.On(e.dev), ocl.Define("DOUBLE", sizeOf[T]() == 8), ocl.Define("GROUP", f.group),
+		ocl.On((*ocl.Device)(e.dev)), ocl.Define("DOUBLE", sizeOf[T]() == 8), ocl.Define("GROUP", f.group),
 		ocl.Define("TILE_ROWS", f.rows), ocl.Define("TILE_COLS", f.cols), ocl.Define("DEPTH", f.depth),
 	}
 	for _, d := range f.defines {
 		opts = append(opts, ocl.Define(d.name, d.value))
 	}
-	p, err := ocl.BuildFS(kernels, "kernels/"+f.file, opts...)
-	if err == nil {
-		e.programs[f] = p
-	}
-	return p, err
+	return ocl.BuildFS(kernels, "kernels/"+f.file, opts...)
 }
 
 // launch enqueues work-groups of one of f's kernels. Each kernel has one local

@@ -48,13 +48,14 @@ func mulResident[T float](dst, a, b Matrix[T]) (err error) {
 	var checked [3]resident
 	var views [3]view[T]
 	for i, m := range matrices {
-		if checked[i], err = m.check(); err == nil && i > 0 {
+		checked[i], err = m.check()
+		if err == nil && i > 0 {
 			err = checked[i].checkBeside(checked[0])
 		}
 		if err != nil {
 			return blame(params[i], err)
 		}
-		views[i] = viewOf(m.Data, checked[i].shape)
+		views[i] = viewOf[T](m.Data, checked[i].shape)
 	}
 	if err := checkProduct(checked[0].shape, checked[1].shape, checked[2].shape); err != nil {
 		return err

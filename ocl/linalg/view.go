@@ -3,7 +3,7 @@ package linalg
 import (
 	"unsafe"
 
-	"github.com/oclrun/oclrun/ocl/buffers"
+	"github.com/oclrun/oclrun/internal/rt"
 )
 
 type float interface{ float32 | float64 }
@@ -13,11 +13,11 @@ func sizeOf[T float]() int { return int(unsafe.Sizeof(T(0))) }
 // A view is an operand as the kernels see it: element (i, j) is at
 // offset + i*rowStep + j*colStep. At least one of the steps is 1.
 type view[T float] struct {
-	buf                                  *buffers.Buffer[T]
+	buf                                  rt.Resident
 	rows, cols, offset, rowStep, colStep int
 }
 
-func viewOf[T float](buf *buffers.Buffer[T], s shape) view[T] {
+func viewOf[T float](buf rt.Resident, s shape) view[T] {
 	if s.empty() { // its offset and stride are unchecked
 		s = s.dense()
 	}

@@ -28,6 +28,9 @@ type Block struct {
 // class is what makes blocks interchangeable.
 type class struct{ size, parts int }
 
+// Size returns the number of bytes.
+func (b *Block) Size() int { return b.class.size }
+
 func (b *Block) release() {
 	for _, part := range b.Parts {
 		cl.Mem(part.Handle).Release()
