@@ -78,7 +78,7 @@ type Interceptor func(fn Func, args []uintptr) uintptr
 var (
 	interceptor atomic.Pointer[Interceptor]
 	serial      atomic.Bool
-	serialMu    sync.Mutex
+	serialMu    sync.Mutex // held during each call, if serial is set
 	live        atomic.Int64
 )
 
@@ -102,6 +102,9 @@ func Call(fn Func, args []uintptr) uintptr {
 	if serial.Load() {
 		serialMu.Lock()
 		defer serialMu.Unlock()
+	}
+	if replacement != nil {
+		return replacement(fn, args)
 	}
 	r, _, _ := purego.SyscallN(entries[fn], args...)
 	return r

@@ -14,11 +14,12 @@ import (
 )
 
 var (
-	loadOnce   sync.Once
-	loadErr    error
-	library    string
-	isLoader   bool // the library dispatches to drivers, so it takes any driver's platform
-	maxVersion = 1000
+	loadOnce    sync.Once
+	loadErr     error
+	library     string
+	isLoader    bool // the library dispatches to drivers, so it takes any driver's platform
+	maxVersion  = 1000
+	replacement Interceptor // stands for the library, if set
 )
 
 // Load opens the OpenCL library, once: the one that OCL_LIBRARY names, else one
@@ -41,11 +42,11 @@ func MaxVersion() int { return maxVersion }
 // Replace makes i the whole driver, for tests. It must come before Load.
 func Replace(i Interceptor) {
 	loadOnce.Do(func() {
+		replacement = i
 		for fn := range entries {
 			entries[fn] = 1
 		}
 	})
-	Intercept(i)
 }
 
 func load() error {

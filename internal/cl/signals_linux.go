@@ -25,8 +25,8 @@ const (
 
 var guard struct {
 	sync.Mutex
-	calls  int
-	before [32]action
+	calls  int        // guarded by the mutex: those in progress
+	before [32]action // guarded by the mutex
 }
 
 func sigaction(sig unix.Signal, set, old *action) {
@@ -46,7 +46,8 @@ func guardSignals() (restore func()) {
 
 	guard.Lock()
 	defer guard.Unlock()
-	if guard.calls++; guard.calls == 1 {
+	guard.calls++
+	if guard.calls == 1 {
 		for sig := unix.Signal(1); int(sig) < len(guard.before); sig++ {
 			sigaction(sig, nil, &guard.before[sig])
 		}

@@ -19,6 +19,7 @@ import (
 )
 
 func TestGoSurvivesPoCL(t *testing.T) {
+	ot.NotInShort(t, "it compiles with an empty cache")
 	if !ot.Isolate(t, ot.PoCL(t, "POCL_CACHE_DIR="+t.TempDir(), "OCL_CACHE=off")...) {
 		return
 	}

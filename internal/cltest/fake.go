@@ -1,7 +1,6 @@
 package cltest
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,12 +9,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 )
-
-// FakeSource is the only program that the fake driver knows.
-const FakeSource = `__kernel void add(__global const int *a, __global int *c, int v) {
-	size_t i = get_global_id(0);
-	c[i] += a[i] + v;
-}`
 
 // object is any of the fake's objects. Like a real driver's kernel arguments
 // and memory, it has no lock, so the race detector sees every misuse.
@@ -26,30 +19,41 @@ type object struct {
 	ended chan struct{}
 }
 
-type fake struct {
-	objects []atomic.Pointer[object]
-	count   atomic.Uintptr
+// A Fake is a driver in Go, whose queues are goroutines.
+type Fake struct {
+	vendor     Vendor
+	properties map[cl.Param][]byte
+	objects    []atomic.Pointer[object]
+	count      atomic.Uintptr
+	inCall     atomic.Bool
+	hook       atomic.Pointer[func()]
+	running    running
 }
 
-// UseFake replaces the driver by one in Go, for the race detector: a discrete
-// GPU whose queues are goroutines. It must come before any other use of OpenCL.
-func UseFake() {
-	f := &fake{objects: make([]atomic.Pointer[object], 1<<21)}
+// UseFake is UseFakeAs for a discrete GPU of an unknown vendor.
+func UseFake() { UseFakeAs(Unknown) }
+
+// UseFakeAs replaces the driver by a fake that poses as v. It must come before
+// any other use of OpenCL. Interceptors work on it as on a real one.
+func UseFakeAs(v Vendor) *Fake {
+	f := &Fake{vendor: v, properties: v.properties(), objects: make([]atomic.Pointer[object], 1<<21)}
+	f.running.shapes = map[shape]int{}
 	cl.Replace(f.call)
+	return f
 }
 
 func at[T any](addr uintptr) *T { return (*T)(cl.Pointer(addr)) }
 
 func bytesAt(addr, n uintptr) []byte { return unsafe.Slice(at[byte](addr), n) }
 
-func (f *fake) add(o *object) uintptr {
+func (f *Fake) add(o *object) uintptr {
 	h := f.count.Add(1)
 	f.objects[h].Store(o)
 	return h
 }
 
 // get panics on a handle that was released.
-func (f *fake) get(h uintptr) *object {
+func (f *Fake) get(h uintptr) *object {
 	o := f.objects[h].Load()
 	if o == nil {
 		panic(fmt.Sprintf("handle %d is not live", h))
@@ -69,40 +73,46 @@ func answer(args []uintptr, value []byte) uintptr {
 	return 0
 }
 
-func words(v ...uint64) (b []byte) {
-	for _, w := range v {
-		b = binary.LittleEndian.AppendUint64(b, w)
+func (f *Fake) call(fn cl.Func, a []uintptr) uintptr {
+	if f.vendor.OneCallAtATime {
+		if f.inCall.Swap(true) {
+			panic(fmt.Sprintf("%v is called during another call", fn))
+		}
+		defer f.inCall.Store(false)
 	}
-	return b
-}
-
-var fakeProperties = map[cl.Param][]byte{
-	cl.PlatformName: []byte("Fake"), cl.PlatformVersion: []byte("OpenCL 1.2"), cl.DeviceVersion: []byte("OpenCL 1.2"),
-	cl.DeviceName: []byte("Fake"), cl.DevicePlatform: words(1), cl.DeviceType: words(cl.TypeGPU),
-	cl.DeviceAddressBits: words(64), cl.DeviceAvailable: words(1), cl.DeviceLittleEndian: words(1),
-	cl.DeviceGlobalMem: words(1 << 32), cl.DeviceMaxAlloc: words(1 << 30), cl.DeviceBaseAlignBits: words(1024),
-	cl.DeviceMaxWorkGroupSize: words(256), cl.DeviceMaxWorkItemSizes: words(256, 256, 256),
-	cl.KernelMaxWorkGroupSize: words(256),
-}
-
-func (f *fake) call(fn cl.Func, a []uintptr) uintptr {
 	switch fn {
 	case cl.FnGetPlatformIDs, cl.FnGetDeviceIDs:
-		if a = a[len(a)-2:]; a[0] != 0 {
+		a = a[len(a)-2:]
+		if a[0] != 0 {
 			*at[uintptr](a[0]) = 1
 		} else {
 			*at[uint32](a[1]) = 1
 		}
 	case cl.FnGetPlatformInfo, cl.FnGetDeviceInfo, cl.FnGetKernelWorkGroupInfo:
-		return answer(a, fakeProperties[cl.Param(a[len(a)-4])])
+		return answer(a, f.properties[cl.Param(a[len(a)-4])])
 	case cl.FnGetKernelInfo:
 		return answer(a, words(3))
 	case cl.FnCreateContext, cl.FnCreateProgramWithSource, cl.FnCreateKernel:
 		return f.add(&object{})
 	case cl.FnCreateBuffer:
-		return f.add(&object{data: make([]byte, a[2])})
+		return f.newBuffer(a[1], a[2], a[3])
+	case cl.FnCreateSubBuffer:
+		const misalignedOffset = -13
+		region := at[[2]uintptr](a[3])
+		if region[0]%baseAlign != 0 {
+			return Refuse(fn, a, misalignedOffset)
+		}
+		return f.add(&object{data: f.get(a[0]).data[region[0]:][:region[1]:region[1]]})
+	case cl.FnGetEventInfo:
+		const complete, queued = 0, 3
+		select {
+		case <-f.get(a[0]).ended:
+			return answer(a, words(complete))
+		default:
+			return answer(a, words(queued))
+		}
 	case cl.FnCreateCommandQueue:
-		q := &object{work: make(chan func(), 1<<16)}
+		q := &object{work: make(chan func(), f.vendor.QueueLength)}
 		go func() {
 			for command := range q.work {
 				command()
@@ -116,7 +126,7 @@ func (f *fake) call(fn cl.Func, a []uintptr) uintptr {
 	case cl.FnWaitForEvents:
 		<-f.get(*at[uintptr](a[1])).ended
 	case cl.FnFinish:
-		f.enqueue([]uintptr{a[0], 0}, true, func() {})
+		f.finish(a[0])
 	case cl.FnBuildProgram, cl.FnFlush, cl.FnGetEventProfilingInfo:
 		f.get(a[0])
 	default:
@@ -132,7 +142,19 @@ func (f *fake) call(fn cl.Func, a []uintptr) uintptr {
 	return 0
 }
 
-func (f *fake) command(fn cl.Func, a []uintptr) uintptr {
+func (f *Fake) newBuffer(flags, size, host uintptr) uintptr {
+	switch {
+	case flags&cl.MemUseHostPtr == 0:
+		return f.add(&object{data: make([]byte, size)})
+	case f.vendor.SharesMemory:
+		return f.add(&object{data: bytesAt(host, size)})
+	}
+	return f.add(&object{data: slices.Clone(bytesAt(host, size))})
+}
+
+func (f *Fake) finish(queue uintptr) { f.enqueue([]uintptr{queue, 0}, true, func() {}) }
+
+func (f *Fake) command(fn cl.Func, a []uintptr) uintptr {
 	switch fn {
 	case cl.FnEnqueueWriteBuffer, cl.FnEnqueueReadBuffer:
 		dst, src := f.get(a[1]).data[a[3]:][:a[4]], bytesAt(a[5], a[4])
@@ -156,18 +178,13 @@ func (f *fake) command(fn cl.Func, a []uintptr) uintptr {
 		ended := f.get(*at[uintptr](a[2])).ended
 		f.enqueue(a, false, func() { <-ended })
 	case cl.FnEnqueueNDRangeKernel:
-		args := f.get(a[1]).args
-		in, out, v := f.get(args[0]).data, f.get(args[1]).data, uint32(args[2])
-		var first uintptr
-		if a[3] != 0 {
-			first = *at[uintptr](a[3])
-		}
-		end, le := first+*at[uintptr](a[4]), binary.LittleEndian
-		f.enqueue(a, false, func() {
-			for i := 4 * first; i < 4*end; i += 4 {
-				le.PutUint32(out[i:], le.Uint32(out[i:])+le.Uint32(in[i:])+v)
-			}
-		})
+		return f.launch(a)
+	case cl.FnEnqueueMapBuffer:
+		f.finish(a[0])
+		return uintptr(unsafe.Pointer(&f.get(a[1]).data[a[4]]))
+	case cl.FnEnqueueUnmapMemObject:
+		f.get(a[1])
+		f.enqueue(a, false, func() {})
 	default:
 		return Refuse(fn, a, cl.InvalidValue)
 	}
@@ -175,7 +192,7 @@ func (f *fake) command(fn cl.Func, a []uintptr) uintptr {
 }
 
 // enqueue serves a call whose first argument is a queue, and whose last receives an event.
-func (f *fake) enqueue(a []uintptr, block bool, command func()) {
+func (f *Fake) enqueue(a []uintptr, block bool, command func()) {
 	ended := make(chan struct{})
 	if out := a[len(a)-1]; out != 0 {
 		*at[uintptr](out) = f.add(&object{ended: ended})

@@ -44,7 +44,7 @@ func InChild() bool { return os.Getenv(childVariable) != "" }
 // Command returns a process that runs only the calling top-level test, with more environment.
 func Command(t *testing.T, env ...string) *exec.Cmd {
 	name, _, _ := strings.Cut(t.Name(), "/")
-	cmd := exec.Command(os.Args[0], "-test.v", "-test.timeout=5m", "-test.run=^"+name+"$")
+	cmd := exec.Command(os.Args[0], "-test.v", "-test.timeout=5m", "-test.run=^"+name+"$", fmt.Sprint("-test.short=", testing.Short()))
 	cmd.Env = append(append(os.Environ(), childVariable+"=1"), env...)
 	return cmd
 }
@@ -175,12 +175,20 @@ func EachPath(t *testing.T, f func(*testing.T, *device.Device)) {
 	t.Run("checked", func(t *testing.T) { f(t, Device(t, device.Checked())) })
 }
 
-// Scale returns n, or small on Oclgrind, which simulates a few million instructions a second.
+// Scale returns n, or small under -short and on Oclgrind, which simulates a few million instructions a second.
 func Scale(t testing.TB, n, small int) int {
-	if Traits(t).Simulator {
+	if testing.Short() || Traits(t).Simulator {
 		return small
 	}
 	return n
+}
+
+// NotInShort skips a slow test under -short, except on Oclgrind: what takes long
+// elsewhere is compiling, which is quick there, and that run is always a short one.
+func NotInShort(t testing.TB, why string) {
+	if testing.Short() && !Traits(t).Simulator {
+		t.Skip("not under -short: " + why)
+	}
 }
 
 // NotOnOclgrind skips a test that the simulator can't run.

@@ -131,7 +131,14 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			a.add(keep(ocl.Load(&bundle, ocl.On(a.dev)))(a), 64)
 		}},
 	} {
-		for _, status := range []cl.Status{cl.OutOfResources, -9999} {
+		statuses := []cl.Status{cl.OutOfResources, -9999}
+		if testing.Short() {
+			if name != "host" {
+				continue
+			}
+			statuses = statuses[:1]
+		}
+		for _, status := range statuses {
 			var calls []string
 			for n := 0; n <= 1 || calls[n-1] != ""; n++ { // the first attempt fills the disk cache
 				stop := cltest.FailCall(n, status)

@@ -105,7 +105,7 @@ func TestManyGoroutines(t *testing.T) { stress(t, ot.Scale(t, 100_000, 640)) }
 func TestManyGoroutinesOnTheFake(t *testing.T) {
 	if ot.Isolate(t, "OCL_CACHE=off", "OCL_DEVICE=") {
 		cltest.UseFake()
-		stress(t, 100_000)
+		stress(t, ot.Scale(t, 100_000, 10_000))
 	}
 }
 
@@ -118,6 +118,7 @@ func residentBytes(t *testing.T) int {
 }
 
 func TestAMillionLaunchesLeaveNothing(t *testing.T) {
+	ot.NotInShort(t, "too slow")
 	ot.NotOnOclgrind(t, "too slow")
 	if runtime.GOOS != "linux" || ot.RaceDetector {
 		t.Skip("it reads the process's size from /proc, which the race detector inflates")
@@ -155,6 +156,7 @@ func TestAMillionLaunchesLeaveNothing(t *testing.T) {
 // PoCL before version 6 aborts if launches of one kernel that differ in size or
 // offset run at once; see rt's gates.
 func TestGoroutinesWithDifferentSizes(t *testing.T) {
+	ot.NotInShort(t, "it compiles for many shapes")
 	ot.NotOnOclgrind(t, "too slow")
 	const source = `__kernel void k(__global int *x) { for (int i = 0; i < 200; i++) atomic_inc(&x[get_global_id(0)]); }`
 	devices := []*ocl.Device{ot.Device(t), ot.Device(t, device.PoolLimit(34567))}

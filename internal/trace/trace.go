@@ -25,8 +25,8 @@ type event struct {
 type writer struct {
 	mu     sync.Mutex
 	file   *os.File
-	end    int64
-	tracks map[string]int
+	end    int64          // guarded by mu: where the next event goes
+	tracks map[string]int // guarded by mu
 }
 
 var epoch = time.Now()

@@ -13,6 +13,7 @@ import (
 )
 
 func TestCopyBetweenAnyDevices(t *testing.T) {
+	ot.NotInShort(t, "it moves a gigabyte")
 	devices := ot.AllDevices(t)
 	if devices == nil {
 		return

@@ -58,6 +58,7 @@ func TestOutOfMemory(t *testing.T) {
 }
 
 func TestUnreachableThingsAreFreed(t *testing.T) {
+	ot.NotInShort(t, "it allocates gigabytes")
 	if !ot.Isolate(t) {
 		return
 	}

@@ -50,6 +50,7 @@ func TestChoiceOfKernels(t *testing.T) {
 }
 
 func TestKernelsThatDontBuildArePassedOver(t *testing.T) {
+	ot.NotInShort(t, "its kernels are slow to compile")
 	dev, broken := ot.Device(t), cpuFamily(8, 4)
 	broken.defines = nil
 	e := privateEngine[float32](t, dev, broken)
@@ -74,6 +75,7 @@ func TestNoDoublePrecision(t *testing.T) {
 }
 
 func TestProductWithoutRoomForScratch(t *testing.T) {
+	ot.NotInShort(t, "its kernels are slow to compile")
 	const limit, n = 1 << 20, 20
 	dev := ot.Device(t, device.MemoryLimit(limit))
 	ballast := ot.Must(buffers.New[byte](dev, limit-3*4*(n*(n+8)+9)))

@@ -71,6 +71,7 @@ func TestHostProductsOnEachPath(t *testing.T) {
 }
 
 func TestOddShapes(t *testing.T) {
+	ot.NotInShort(t, "the shapes are large")
 	ot.NotOnOclgrind(t, "the shapes are large")
 	dev, r := ot.Device(t), seeded(11)
 	for _, s := range [][3]int{{1000, 17, 3001}, {1, 1, 1}, {1, 3001, 1}, {1, 1, 3001}, {3001, 1, 1}, {1, 999, 3001}, {3001, 999, 1}, {1500, 1, 1500}, {17, 30001, 19}} {
@@ -82,6 +83,7 @@ func TestOddShapes(t *testing.T) {
 // Gonum would take too long for the whole product, so both sides multiply a
 // vector. With integers that is exact, and shows any wrong element.
 func TestLargeProducts(t *testing.T) {
+	ot.NotInShort(t, "the shapes are large")
 	ot.NotOnOclgrind(t, "the shapes are large")
 	shapes := [][3]int{{4095, 4095, 4095}, {9001, 8300, 8200}}
 	if ot.Device(t).Info().Type == "cpu" {

@@ -21,6 +21,7 @@ func near(r *rand.Rand, step, most int) int {
 }
 
 func TestPortableKernels(t *testing.T) {
+	ot.NotInShort(t, "its kernels are slow to compile")
 	t.Run("float32", testPortable[float32])
 	t.Run("float64", testPortable[float64])
 }
@@ -41,6 +42,7 @@ func testPortable[T float](t *testing.T) {
 }
 
 func TestPortableKernelsInSmallGroups(t *testing.T) {
+	ot.NotInShort(t, "its kernels are slow to compile")
 	dev, r := ot.Device(t), seeded(2)
 	e := privateEngine[float32](t, dev)
 	e.portable = portableFamily(&driver.Info{MaxWorkGroupSize: 32, MaxWorkItemSizes: [3]int{32, 1, 1}})
@@ -53,6 +55,7 @@ func TestPortableKernelsInSmallGroups(t *testing.T) {
 }
 
 func TestCPUKernels(t *testing.T) {
+	ot.NotInShort(t, "its kernels are slow to compile")
 	native := ot.Device(t).Info().VectorWidth
 	t.Run("float32", func(t *testing.T) { testCPU[float32](t, native) })
 	t.Run("float64", func(t *testing.T) { testCPU[float64](t, native) })
@@ -80,6 +83,7 @@ func testCPU[T float](t *testing.T, floats int) {
 }
 
 func TestGPUKernels(t *testing.T) {
+	ot.NotInShort(t, "its kernels are slow to compile")
 	cc, rounds, most := ot.Device(t).Info().ComputeCapability, ot.Scale(t, 16, 2), ot.Scale(t, 300, 140)
 	for _, f := range gpuFamilies() {
 		t.Run(fmt.Sprint("float32 ", f.rows), func(t *testing.T) { testPacked[float32](t, f, rounds, most) })

@@ -120,6 +120,7 @@ func TestParameterCountMustMatchTheDriver(t *testing.T) {
 
 // PoCL renames its built-in functions by macros, and such kernels with them.
 func TestKernelNamedLikeABuiltIn(t *testing.T) {
+	ot.NotInShort(t, "it starts another compiler")
 	if ot.Isolate(t, ot.PoCL(t)...) {
 		var x float32
 		ot.Check(t, ocl.Run(`__kernel void step(__global float *length) { *length = 3; }`, &x))
@@ -128,6 +129,7 @@ func TestKernelNamedLikeABuiltIn(t *testing.T) {
 }
 
 func TestIncludes(t *testing.T) {
+	ot.NotInShort(t, "it compiles many programs")
 	const top = "#include <sub/outer.h>\n" + valueSource
 	files := fstest.MapFS{
 		"k/top.cl":           {Data: []byte(top)},
@@ -189,6 +191,7 @@ func TestDefines(t *testing.T) {
 
 // The parser must take the compiler's branch, whichever that is.
 func TestCompilersOwnMacros(t *testing.T) {
+	ot.NotInShort(t, "it compiles many programs")
 	for _, condition := range []string{
 		"__OPENCL_C_VERSION__ >= 300", "defined __NV_CL_C_VERSION", "defined cl_khr_fp64 && __OPENCL_VERSION__ >= 120",
 		"defined POCL_DEVICE_ADDRESS_BITS", "defined sin", "defined MY_GUARD_H", "defined __FAST_RELAXED_MATH__",
@@ -205,6 +208,7 @@ func TestCompilersOwnMacros(t *testing.T) {
 }
 
 func TestTextAsPeopleSaveIt(t *testing.T) {
+	ot.NotInShort(t, "it compiles many programs")
 	const text = "// caf\u00e9\n#define VALUE \\\n __LINE__\n" + valueSource
 	wide := []byte{0xFF, 0xFE}
 	for _, u := range utf16.Encode([]rune(strings.ReplaceAll(text, "\n", "\r\n"))) {
@@ -222,6 +226,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestConcurrentBuildsForSeveralDevices(t *testing.T) {
+	ot.NotInShort(t, "it compiles many programs")
 	var wg sync.WaitGroup
 	for d, dev := range ot.AllDevices(t) {
 		for i := range 3 {

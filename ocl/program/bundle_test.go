@@ -56,6 +56,7 @@ func elsewhere(t *testing.T, data []byte) []byte {
 }
 
 func TestBundlesOfOtherMachines(t *testing.T) {
+	ot.NotInShort(t, "it compiles many programs")
 	p := ot.Must(ocl.Build("#if ONE\n"+sample.MulSource+"\n#endif", ocl.Define("ONE", 1), ocl.Flags("-cl-mad-enable")))
 	here := exported(t, p.Export)
 	there := elsewhere(t, here)

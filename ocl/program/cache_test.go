@@ -91,6 +91,7 @@ func (c *cacheTest) entry() string {
 }
 
 func TestCacheKey(t *testing.T) {
+	ot.NotInShort(t, "it compiles in several processes")
 	if c := newCacheTest(t); c != nil {
 		c.expect(10, 1)
 		c.expect(10, 0)
@@ -137,6 +138,7 @@ func TestDamageIsAMiss(t *testing.T) {
 }
 
 func TestProcessesRaceOnAnEmptyCache(t *testing.T) {
+	ot.NotInShort(t, "it compiles in several processes")
 	c := newCacheTest(t)
 	if c == nil {
 		return
@@ -157,6 +159,7 @@ func TestProcessesRaceOnAnEmptyCache(t *testing.T) {
 }
 
 func TestCacheKeepsPoCLsCodeForEachSize(t *testing.T) {
+	ot.NotInShort(t, "it compiles in several processes")
 	if c := newCacheTest(t); c != nil {
 		c.expect(10, 1, ot.PoCL(t, "POCL_CACHE_DIR="+t.TempDir())...)
 		entry := ot.Must(os.ReadFile(c.entry()))

@@ -13,6 +13,7 @@ import (
 )
 
 func TestLibraryWithoutSource(t *testing.T) {
+	ot.NotInShort(t, "it compiles many programs")
 	var bundle bytes.Buffer
 	ot.Check(t, ot.Must(ocl.Compile(sample.LibrarySource(3))).Export(&bundle))
 	if bytes.Contains(bundle.Bytes(), []byte("* p.scale")) {
@@ -48,6 +49,7 @@ func TestMissingSymbolIsNamed(t *testing.T) {
 }
 
 func TestChangedLibraryRebuilds(t *testing.T) {
+	ot.NotInShort(t, "it compiles many programs")
 	for _, want := range []float64{1, 2} {
 		lib := ot.Must(ocl.Compile(fmt.Sprintf("double get(void) { return %v; }", want)))
 		p, err := ocl.Build(valueSource, ocl.Define("VALUE", "get()"), ocl.Link(lib))

@@ -1,0 +1,58 @@
+package program_test
+
+import (
+	"testing"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/cltest"
+	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
+	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/ocl/buffers"
+	"github.com/oclrun/oclrun/ocl/device"
+)
+
+func TestHandlesShareOneKernel(t *testing.T) {
+	ot.OnFake(t, []cltest.Vendor{cltest.Unknown}, func(t *testing.T, _ *cltest.Fake) {
+		dev := ot.Device(t)
+		p, q := ot.Must(ocl.Build(sample.AddSource)), ot.Must(ocl.Build(sample.AddSource, ocl.On(dev)))
+		x := []int32{0}
+		args := []any{[]int32{1}, x, 0}
+		ot.Check(t, p.Run("add", args...))
+		calls := cltest.Count(func() {
+			ot.Check(t, q.Run("add", args...))
+			ot.Check(t, ocl.Run(sample.AddSource, args...))
+		})
+		if n := calls[cl.FnBuildProgram] + calls[cl.FnCreateKernel] + calls[cl.FnSetKernelArg]; n > 0 {
+			t.Errorf("other ways to the same kernel called %v", calls)
+		}
+		ot.Equal(t, x, []int32{3})
+	})
+}
+
+func TestRunByNameAllocatesNothing(t *testing.T) {
+	if ot.RaceDetector {
+		t.Skip("sync.Pool drops objects on purpose")
+	}
+	p := ot.Must(ocl.Build(sample.AddSource))
+	defer p.Close()
+	x := ot.Must(buffers.New[int32](ot.Device(t), 64))
+	args := []any{x, x, 1}
+	if n := testing.AllocsPerRun(50, func() { ot.Check(t, p.Run("add", args...)) }); n > 0 {
+		t.Errorf("it allocates %v times", n)
+	}
+}
+
+func TestRunFollowsTheEnvironment(t *testing.T) {
+	ot.OnFake(t, []cltest.Vendor{cltest.Unknown}, func(t *testing.T, _ *cltest.Fake) {
+		plain, checked := ot.Device(t), ot.Device(t, device.Checked())
+		run := func() error { return ocl.Run(sample.AddSource, []int32{1}, []int32{1}, 1) }
+		for _, check := range []string{"", "1", "off", "1", "0"} {
+			t.Setenv("OCL_CHECK", check)
+			ot.Check(t, run())
+		}
+		ot.Equal(t, []int64{plain.Stats().Launches, checked.Stats().Launches}, []int64{3, 2})
+		t.Setenv("OCL_DEVICE", "abacus")
+		ot.Refused(t, run(), "abacus", "OCL_DEVICE")
+	})
+}
