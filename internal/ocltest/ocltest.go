@@ -186,7 +186,7 @@ func Scale(t testing.TB, n, small int) int {
 // NotInShort skips a slow test under -short, except on Oclgrind: what takes long
 // elsewhere is compiling, which is quick there, and that run is always a short one.
 func NotInShort(t testing.TB, why string) {
-	if testing.Short() && !Traits(t).Simulator {
+	if testing.Short() && !InChild() && !Traits(t).Simulator {
 		t.Skip("not under -short: " + why)
 	}
 }

@@ -7,10 +7,35 @@ import (
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/ocltest/sample"
+	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 	"github.com/oclrun/oclrun/ocl/device"
+	"github.com/oclrun/oclrun/ocl/program"
 )
+
+func TestWarmRunAnalysesOnlyItsKernel(t *testing.T) {
+	const source = sample.MulSource + sample.AddSource + sample.ParticleSource
+	run := func(dev *ocl.Device) {
+		p := ot.Must(ocl.Build(source, ocl.On(dev)))
+		defer p.Close()
+		sample.CheckMul(t, 64, func(args ...any) error { return p.Run("mul", args...) })
+	}
+	run(ot.Device(t))
+	dev := ot.Device(t, device.PoolLimit(56789)) // another device, so the program comes from the disk cache
+	run(dev)
+	if n := dev.Stats().Compiles; n != 0 {
+		t.Errorf("the warm build compiled %d times", n)
+	}
+
+	handle := ot.Must(program.Build(source, program.On(dev)))
+	defer handle.Close()
+	built := ot.Must((*rt.ProgramHandle)(handle).Acquire())
+	defer built.Leave()
+	if n := built.Sigs.Pending(); n != 2 {
+		t.Errorf("%d of the two kernels that didn't run are left unanalysed", n)
+	}
+}
 
 func TestHandlesShareOneKernel(t *testing.T) {
 	ot.OnFake(t, []cltest.Vendor{cltest.Unknown}, func(t *testing.T, _ *cltest.Fake) {
