@@ -2,20 +2,44 @@ package syntax
 
 import "github.com/alecthomas/participle/v2/lexer"
 
-// declaration reads the declaration that fills a span, and declares its names.
-func (p *parser) declaration(s Span) *Decl {
-	p.enterDeclaration(s.Start)
-	d := p.decl(p.applyGrammar(s), true)
+// declaration reads the declaration that fills a span, and declares its names if asked to.
+func (p *parser) declaration(s Span, declares bool) *Decl {
+	p.declNesting++
+	if p.declNesting > maxDeclNesting {
+		p.tooDeep(s.Start)
+	}
+	shape, runs := p.lex(s)
+	rule, fault := ruleFor(shape)
+	switch {
+	case rule != nil:
+	case fault < len(runs):
+		p.unexpected(runs[fault].Start)
+	default:
+		p.unexpected(s.End)
+	}
+	d := reading{p, runs}.decl(rule, declares)
 	d.Span = s
 	p.declNesting--
 	return d
 }
 
+// A reading turns the grammar's result for one declaration into the tree.
+type reading struct {
+	*parser
+	runs []Span
+}
+
+// spanOf returns the run that one of the grammar's tokens stands for. It is empty if the token is absent.
+func (p reading) spanOf(t lexer.Token) Span {
+	if t.Pos.Offset == 0 {
+		return Span{}
+	}
+	return p.runs[t.Pos.Offset-1]
+}
+
 // typeName reads the type that fills a span.
 func (p *parser) typeName(s Span) *TypeName {
-	p.enterDeclaration(s.Start)
-	d := p.decl(p.applyGrammar(s), false)
-	p.declNesting--
+	d := p.declaration(s, false)
 	declarator := d.Declarators[0]
 	if name := declarator.Ident(); name != nil {
 		p.unexpected(name.At)
@@ -26,20 +50,13 @@ func (p *parser) typeName(s Span) *TypeName {
 	return &TypeName{s, d.Specs, declarator}
 }
 
-func (p *parser) enterDeclaration(at int) {
-	p.declNesting++
-	if p.declNesting > maxDeclNesting {
-		p.tooDeep(at)
-	}
-}
-
 func (p *parser) tooDeep(at int) {
 	p.fail(at, "a declaration is nested more than %d deep", maxDeclNesting)
 }
 
 // decl turns the grammar's result into the tree. The names of members aren't in scope, so it declares names
 // only if asked to.
-func (p *parser) decl(rule *declarationRule, declares bool) *Decl {
+func (p reading) decl(rule *declarationRule, declares bool) *Decl {
 	d := &Decl{Specs: p.specifiers(rule.Specs, rule.Body), Declarators: make([]*Declarator, len(rule.Declarators))}
 	d.Span = d.Specs.Span
 	for i := range rule.Declarators {
@@ -98,8 +115,8 @@ func makesVector(attributes []*Attribute) bool {
 	return false
 }
 
-func (p *parser) specifiers(run lexer.Token, body *bodyRule) *Specifiers {
-	s := &Specifiers{Span: spanOf(run)}
+func (p reading) specifiers(run lexer.Token, body *bodyRule) *Specifiers {
+	s := &Specifiers{Span: p.spanOf(run)}
 	s.Words = make([]Word, 0, min(s.End-s.Start, 4))
 	p.addSpecifiers(s, s.Span)
 	if body == nil {
@@ -110,7 +127,7 @@ func (p *parser) specifiers(run lexer.Token, body *bodyRule) *Specifiers {
 	}
 	p.taggedBody(s.Tagged, body)
 	s.End = s.Tagged.End
-	if rest := spanOf(body.Specs); !rest.Empty() {
+	if rest := p.spanOf(body.Specs); !rest.Empty() {
 		// Attributes directly after the closing brace belong to the type itself.
 		rest.Start = p.addAttributes(&s.Tagged.Attributes, rest.Start)
 		s.Tagged.End, s.End = rest.Start, rest.End
@@ -155,14 +172,14 @@ func (p *parser) tagged(at int) *Tagged {
 	return t
 }
 
-func (p *parser) taggedBody(t *Tagged, body *bodyRule) {
+func (p reading) taggedBody(t *Tagged, body *bodyRule) {
 	t.Defined, t.End = true, p.file.after(t.End)
 	for i := range body.Members {
 		t.Members = append(t.Members, p.decl(&body.Members[i], false))
 	}
 	for _, rule := range body.Enumerators {
-		e := &Enumerator{Span: spanOf(rule.Name), Name: p.ident(rule.Name.Pos.Offset)}
-		if tail := spanOf(rule.Tail); !tail.Empty() {
+		e := &Enumerator{Span: p.spanOf(rule.Name), Name: p.ident(p.spanOf(rule.Name).Start)}
+		if tail := p.spanOf(rule.Tail); !tail.Empty() {
 			e.End = tail.End
 			if equals := p.file.afterAttributes(tail.Start); p.toks[equals].Text == "=" {
 				e.Value = p.within(Span{equals + 1, tail.End}, p.assignment)
@@ -177,13 +194,13 @@ func (p *parser) taggedBody(t *Tagged, body *bodyRule) {
 
 // declarator turns a declarator that begins at start into the tree. It leaves its initializer or its width
 // unread, and returns that from its = or : on.
-func (p *parser) declarator(rule *declaratorRule, start int) (d *Declarator, value Span) {
+func (p reading) declarator(rule *declaratorRule, start int) (d *Declarator, value Span) {
 	d = &Declarator{Span: Span{start, start}}
-	if run := spanOf(rule.Pointers); !run.Empty() {
+	if run := p.spanOf(rule.Pointers); !run.Empty() {
 		p.addPointers(d, run)
 		d.End = run.End
 	}
-	if name := spanOf(rule.Name); !name.Empty() {
+	if name := p.spanOf(rule.Name); !name.Empty() {
 		d.Name, d.End = p.ident(name.Start), name.End
 	}
 	if rule.Inner != nil {
@@ -197,7 +214,7 @@ func (p *parser) declarator(rule *declaratorRule, start int) (d *Declarator, val
 		d.Params = p.params(rule.Params)
 		d.End = d.Params.End
 	}
-	if tail := spanOf(rule.Tail); !tail.Empty() {
+	if tail := p.spanOf(rule.Tail); !tail.Empty() {
 		d.End = p.addTail(d, tail)
 		value = Span{d.End, tail.End}
 	}
@@ -253,9 +270,9 @@ func (p *parser) size(open int) Size {
 	return s
 }
 
-func (p *parser) params(rule *paramsRule) *Params {
-	open := rule.Open.Pos.Offset
-	params := &Params{Span: Span{open, p.file.after(open)}, List: make([]*Decl, len(rule.List)), Ellipsis: rule.Ellipsis.Pos.Offset}
+func (p reading) params(rule *paramsRule) *Params {
+	open := p.spanOf(rule.Open).Start
+	params := &Params{Span: Span{open, p.file.after(open)}, List: make([]*Decl, len(rule.List)), Ellipsis: p.spanOf(rule.Ellipsis).Start}
 	scope := p.openScope()
 	for i := range rule.List {
 		param := &rule.List[i]

@@ -139,7 +139,7 @@ func (p *parser) external(e *External) {
 		e.Decl = &Decl{Span: e.Span, Specs: &Specifiers{Span: e.Span}, Declarators: []*Declarator{{}}}
 		return
 	}
-	e.Err = p.try(func() { e.Decl = p.declaration(e.Span) })
+	e.Err = p.try(func() { e.Decl = p.declaration(e.Span, true) })
 	if name := p.file.TypedefName(e); e.Err != nil && name >= 0 {
 		p.declare(p.ident(name), OtherType)
 	}

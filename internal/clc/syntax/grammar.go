@@ -42,7 +42,7 @@ type declaratorRule struct {
 type paramsRule struct {
 	Open     lexer.Token     `parser:"@Params"`
 	List     []parameterRule `parser:"(@@ ','?)*"`
-	Ellipsis lexer.Token     `parser:"@'...'? ')'"`
+	Ellipsis lexer.Token     `parser:"@Ellipsis? ')'"`
 }
 
 type parameterRule struct {
@@ -62,7 +62,7 @@ type symbols struct{}
 func (symbols) Symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{
 		"EOF": lexer.EOF, "Specs": specsToken, "Pointers": pointersToken, "Name": nameToken, "Tail": tailToken,
-		"Params": paramsToken, "Members": membersToken, "Enumerators": enumeratorsToken,
+		"Params": paramsToken, "Members": membersToken, "Enumerators": enumeratorsToken, "Ellipsis": ellipsisToken,
 	}
 }
 
@@ -70,18 +70,67 @@ func (symbols) Lex(string, io.Reader) (lexer.Lexer, error) {
 	return nil, errors.New("the grammar reads preprocessed tokens, not text")
 }
 
-// applyGrammar parses the declaration that fills a span.
-func (p *parser) applyGrammar(s Span) *declarationRule {
-	tokens, err := lexer.Upgrade(&declLexer{parser: p, at: s.Start, end: s.End, wantSpecs: true})
-	var rule *declarationRule
+// applyGrammar parses a sequence of the grammar's tokens. In the result, a token's Pos.Offset is its number,
+// counted from 1. If the grammar refuses it, the result is nil, with the index of the token at fault.
+func applyGrammar(shape []byte) (rule *declarationRule, fault int) {
+	tokens, err := lexer.Upgrade(&shapeLexer{shape: shape})
 	if err == nil {
 		rule, err = grammar().ParseFromLexer(tokens)
 	}
+	if err == nil {
+		return rule, 0
+	}
 	if located, ok := errors.AsType[participle.Error](err); ok {
-		p.unexpected(located.Position().Offset)
+		fault = max(located.Position().Offset-1, 0)
 	}
-	if err != nil {
-		p.unexpected(s.Start)
+	return nil, fault
+}
+
+type shapeLexer struct {
+	shape []byte
+	count int
+}
+
+// Next implements lexer.Lexer.
+func (l *shapeLexer) Next() (lexer.Token, error) {
+	l.count++
+	t := lexer.Token{Type: lexer.EOF, Pos: lexer.Position{Offset: l.count}}
+	if l.count <= len(l.shape) {
+		kind := l.shape[l.count-1]
+		t.Type, t.Value = lexer.TokenType(kind), string(rune(kind))
 	}
-	return rule
+	return t, nil
+}
+
+// The grammar sees only the kinds of tokens, and few shapes make up nearly all declarations: "int i = 0" and
+// "float4 v = f(x)" have the same. So its result for each is kept, up to these limits.
+const (
+	maxShapes      = 1024
+	maxShapeLength = 96
+)
+
+var shapes = struct {
+	sync.RWMutex
+	rules map[string]*declarationRule // guarded by the lock; a rule never changes
+}{rules: map[string]*declarationRule{}}
+
+// ruleFor is applyGrammar with that memory.
+func ruleFor(shape []byte) (rule *declarationRule, fault int) {
+	shapes.RLock()
+	rule = shapes.rules[string(shape)]
+	shapes.RUnlock()
+	if rule != nil {
+		return rule, 0
+	}
+	rule, fault = applyGrammar(shape)
+	if rule == nil || len(shape) > maxShapeLength {
+		return rule, fault
+	}
+	shapes.Lock()
+	defer shapes.Unlock()
+	if len(shapes.rules) == maxShapes {
+		clear(shapes.rules)
+	}
+	shapes.rules[string(shape)] = rule
+	return rule, 0
 }

@@ -1,54 +1,49 @@
 package syntax
 
-import (
-	"github.com/alecthomas/participle/v2/lexer"
+import "github.com/oclrun/oclrun/internal/clc/cpp"
 
-	"github.com/oclrun/oclrun/internal/clc/cpp"
-)
-
-// Participle spends about a microsecond on a token, so one of its tokens stands for a run of the source's.
-// Pos.Offset is the index of the run's first token, and Pos.Column its length.
+// The grammar's tokens each stand for a run of the source's, since participle spends about a microsecond on
+// one. A token's kind is one of these letters, or else the punctuation itself.
 const (
-	specsToken       lexer.TokenType = lexer.EOF - 1 - iota // specifiers, qualifiers and attributes
-	pointersToken                                           // asterisks, with their qualifiers and attributes
-	nameToken                                               // the name that is declared
-	tailToken                                               // array sizes, attributes, an initializer, a bit-field's width
-	paramsToken                                             // the ( of a parameter list
-	membersToken                                            // the { of a struct or union
-	enumeratorsToken                                        // the { of an enum
-	plainToken
+	specsToken       = 's' // specifiers, qualifiers and attributes
+	pointersToken    = 'p' // asterisks, with their qualifiers and attributes
+	nameToken        = 'n' // the name that is declared
+	tailToken        = 't' // array sizes, attributes, an initializer, a bit-field's width
+	paramsToken      = 'f' // the ( of a parameter list
+	membersToken     = 'm' // the { of a struct or union
+	enumeratorsToken = 'e' // the { of an enum
+	ellipsisToken    = '.'
+	otherToken       = '?' // no rule takes it
 )
-
-// spanOf returns the run that one of the grammar's tokens stands for. It is empty if the token is absent.
-func spanOf(t lexer.Token) Span { return Span{t.Pos.Offset, t.Pos.Offset + t.Pos.Column} }
 
 // A declLexer turns the tokens of one declaration into the grammar's. It needs no table of typedefs: in
 // specifiers, a name is a type unless a type has come before it.
 type declLexer struct {
 	*parser
 	at, end   int
-	open      []lexer.TokenType // the brackets around at
+	open      []byte // the brackets around at
 	wantSpecs bool
 	afterBody bool
 	afterName bool // or after the parenthesis that closes an inner declarator
 	enum      bool // the latest specifiers were an enum's
 }
 
-// Next implements lexer.Lexer.
-func (l *declLexer) Next() (lexer.Token, error) {
-	for l.word() == "_Static_assert" {
-		l.at = l.file.afterOperand(l.at)
+// lex returns the kinds of the grammar's tokens for a declaration, and the run that each stands for.
+func (p *parser) lex(s Span) (shape []byte, runs []Span) {
+	l := declLexer{parser: p, at: s.Start, end: s.End, wantSpecs: true}
+	guess := min(s.End-s.Start, 4)
+	shape, runs = make([]byte, 0, 8), make([]Span, 0, guess)
+	for {
+		for l.word() == "_Static_assert" {
+			l.at = l.file.afterOperand(l.at)
+		}
+		start := l.at
+		if start >= l.end {
+			return shape, runs
+		}
+		shape = append(shape, l.scan())
+		runs = append(runs, Span{start, l.at})
 	}
-	start := l.at
-	t := lexer.Token{Type: lexer.EOF}
-	if start < l.end {
-		t.Type = l.scan()
-	}
-	if t.Type == plainToken {
-		t.Value = l.toks[start].Text
-	}
-	t.Pos = lexer.Position{Offset: start, Column: l.at - start}
-	return t, nil
 }
 
 func (l *declLexer) word() string {
@@ -60,7 +55,7 @@ func (l *declLexer) word() string {
 
 func (l *declLexer) inParams() bool { return len(l.open) > 0 && l.open[len(l.open)-1] == paramsToken }
 
-func (l *declLexer) scan() lexer.TokenType {
+func (l *declLexer) scan() byte {
 	start := l.at
 	wantSpecs, afterBody, afterName := l.wantSpecs, l.afterBody, l.afterName
 	l.wantSpecs, l.afterBody, l.afterName = false, false, false
@@ -85,7 +80,7 @@ func (l *declLexer) scan() lexer.TokenType {
 	return l.punctuation(afterName)
 }
 
-func (l *declLexer) punctuation(afterName bool) lexer.TokenType {
+func (l *declLexer) punctuation(afterName bool) byte {
 	word := l.word()
 	l.at++
 	switch word {
@@ -93,7 +88,7 @@ func (l *declLexer) punctuation(afterName bool) lexer.TokenType {
 		if afterName || l.word() == ")" {
 			return l.push(paramsToken)
 		}
-		return l.push(plainToken)
+		return l.push('(')
 	case "{":
 		if l.enum {
 			return l.push(enumeratorsToken)
@@ -106,12 +101,16 @@ func (l *declLexer) punctuation(afterName bool) lexer.TokenType {
 		l.wantSpecs = l.inParams()
 	case ";":
 		l.wantSpecs = true
+	case "...":
+		return ellipsisToken
+	default:
+		return otherToken
 	}
-	return plainToken
+	return word[0]
 }
 
 // push opens a bracket. Participle has no limit of its own on recursion.
-func (l *declLexer) push(bracket lexer.TokenType) lexer.TokenType {
+func (l *declLexer) push(bracket byte) byte {
 	if len(l.open) == maxDeclNesting {
 		l.tooDeep(l.at - 1)
 	}

@@ -137,7 +137,7 @@ func (p *parser) simple() Stmt {
 	start := p.pos
 	if p.startsDeclaration(start) {
 		end := p.file.statementEnd(start)
-		d := p.declaration(Span{start, end})
+		d := p.declaration(Span{start, end}, true)
 		p.pos = end
 		p.expect(";")
 		return d

@@ -139,8 +139,9 @@ func (f *File) Format(n Node) string {
 	return b.String()[1:]
 }
 
-func (f *File) format(b *strings.Builder, n Node) {
-	next := n.Tokens().Start
+// format returns where it has got to, which for a declarator is past its initializer.
+func (f *File) format(b *strings.Builder, n Node) (next int) {
+	next = n.Tokens().Start
 	spellUpTo := func(end int) {
 		for ; next < end; next++ {
 			b.WriteString(" " + f.Text(next))
@@ -149,17 +150,17 @@ func (f *File) format(b *strings.Builder, n Node) {
 	switch n.(type) {
 	case *Ident, *Literal:
 		spellUpTo(n.Tokens().End)
-		return
+		return next
 	}
 	b.WriteString(" {" + strings.TrimPrefix(fmt.Sprintf("%T", n), "*syntax."))
 	Children(n, func(child Node) {
 		// Attributes may stand anywhere in a declarator, so one may have been spelled already.
 		if s := child.Tokens(); s.Start >= next && !s.Empty() {
 			spellUpTo(s.Start)
-			f.format(b, child)
-			next = s.End
+			next = f.format(b, child)
 		}
 	})
 	spellUpTo(n.Tokens().End)
 	b.WriteString("}")
+	return next
 }
