@@ -3,13 +3,15 @@ package ocl
 import "github.com/oclrun/oclrun/ocl/device"
 
 type (
-	// A Device is a handle to an opened device.
+	// A Device is a handle to an opened device. Its methods are [device.Device.Info],
+	// [device.Device.Stats], [device.Device.Finish], [device.Device.Partition],
+	// [device.Device.Handles] and [device.Device.Close].
 	Device = device.Device
-	// DeviceInfo describes a device.
+	// DeviceInfo describes a device. [device.Info] has the fields.
 	DeviceInfo = device.Info
-	// A DeviceOption sets a device up. Package device has them: PoolLimit, MemoryLimit and Checked.
+	// A DeviceOption sets a device up. [device.PoolLimit], [device.MemoryLimit] and [device.Checked] make one.
 	DeviceOption = device.Option
-	// Stats counts what a device has done.
+	// Stats counts what a device has done. [device.Stats] has the fields.
 	Stats = device.Stats
 )
 

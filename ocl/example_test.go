@@ -105,6 +105,30 @@ func ExampleKernel_enqueue() {
 	// Output: [1024 3072]
 }
 
+func ExampleKernel_explain() {
+	prog, err := ocl.Build(axpy)
+	check(err)
+	defer prog.Close()
+	k, err := prog.Kernel("axpy")
+	check(err)
+
+	x, y := make([]float32, 1000), make([]float32, 1000)
+	plan, err := k.Explain(2, x, y)
+	check(err)
+	fmt.Println(plan.Global) // printing plan itself gives a table, with the device's local size and routes
+	for _, a := range plan.Arrays {
+		fmt.Println(a.Param, a.Proved, a.Low, a.High)
+	}
+
+	_, err = k.Explain(2, x, y[:999])
+	fmt.Println(err)
+	// Output:
+	// [1000]
+	// x true 0 1000
+	// y true 0 1000
+	// ocl: axpy: argument 3 (y): kernel wants __global float*, got []float32; it has 999 elements, but x has 1000, and both are indexed by id; make them equal, or pass ocl.GlobalSize(n)
+}
+
 func ExampleAfter() {
 	prog, err := ocl.Build(axpy)
 	check(err)

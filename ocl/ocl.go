@@ -29,19 +29,26 @@ import (
 )
 
 type (
-	// A Kernel is a kernel of a built program.
+	// A Kernel is a kernel of a built program, from [Program.Kernel]. Its methods
+	// are [launch.Kernel.Run], [launch.Kernel.Start], [launch.Kernel.Enqueue],
+	// [launch.Kernel.Explain] and [launch.Kernel.Signature].
 	Kernel = launch.Kernel
-	// An Arg stands in an argument's place.
+	// An Arg stands in an argument's place. [In], [Out], [Convert], [LocalMem] and [Null] make one.
 	Arg = launch.Arg
-	// A LaunchOption may stand anywhere among the arguments.
+	// A LaunchOption may stand anywhere among the arguments. [GlobalSize],
+	// [LocalSize], [GlobalOffset] and [After] make one.
 	LaunchOption = launch.Option
-	// An ArgError says why a parameter can't take its argument. It is used as *ArgError.
+	// An ArgError says why a parameter can't take its argument. It is used as
+	// *ArgError. [launch.ArgError] has the fields Kernel, Param and Index.
 	ArgError = launch.ArgError
-	// A Plan says how a call would run; see [launch.Plan].
+	// A Plan says how a call would run. [launch.Plan] has the fields Global, Local
+	// and Arrays, and [launch.Plan.String] prints it as a table.
 	Plan = launch.Plan
-	// An ArrayPlan says what becomes of one pointer or image; see [launch.ArrayPlan].
+	// An ArrayPlan says what becomes of one pointer or image. [launch.ArrayPlan]
+	// has the fields Param, Proved, Low, High and Route.
 	ArrayPlan = launch.ArrayPlan
-	// An Event is a launch that was started.
+	// An Event is a launch that was started. Its methods are [device.Event.Wait],
+	// [device.Event.Done] and [device.Event.Times].
 	Event = device.Event
 )
 

@@ -10,13 +10,17 @@ import (
 )
 
 type (
-	// A BuildOption says how, or for which device, a program is built.
+	// A BuildOption says how, or for which device, a program is built. [On],
+	// [Define], [IncludeDir], [Flags] and [Link] make one.
 	BuildOption = program.Option
-	// A BuildError is a compiler's refusal, with its Log. It is used as *BuildError.
+	// A BuildError is a compiler's refusal. It is used as *BuildError.
+	// [program.BuildError] has the field Log.
 	BuildError = program.BuildError
-	// A Library is compiled functions that Link joins to programs.
+	// A Library is compiled functions that [Link] joins to programs. Its methods are
+	// [program.Library.Export], [program.Library.ExportWithSource],
+	// [program.Library.Binary] and [program.Library.Close].
 	Library = program.Library
-	// A Source is one of several texts that make a program.
+	// A Source is one of several texts that make a program. [program.Source] has the fields Name and Text.
 	Source = program.Source
 )
 

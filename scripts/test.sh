@@ -9,11 +9,11 @@ go test -timeout 40m ./...
 
 step "race detector"
 CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail' \
-	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/linalg ./ocl/program ./internal/rt/...
+	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/rt/...
 
 step "tests under Oclgrind"
 go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" \
-	./ocl ./ocl/buffers ./ocl/device ./ocl/linalg ./ocl/program ./internal/rt ./internal/trace ./examples/blur
+	./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/rt ./internal/trace ./examples/blur
 
 step "examples, also under Oclgrind"
 go build -o bin/ ./examples/...

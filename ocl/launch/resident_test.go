@@ -1,10 +1,11 @@
-package ocl_test
+package launch_test
 
 import (
 	"fmt"
 	"testing"
 
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
@@ -12,7 +13,7 @@ import (
 // A call that repeats the one before skips some checks, and must notice any difference.
 func TestNearlyRepeatedCalls(t *testing.T) {
 	dev := ot.Device(t)
-	add, zeros := kernel(t, addSource, "add"), ot.Must(buffers.New[int32](dev, 2))
+	add, zeros := sample.Kernel(t, sample.AddSource, "add"), ot.Must(buffers.New[int32](dev, 2))
 	x, y, closed := ot.Must(buffers.New[int32](dev, 2)), ot.Must(buffers.New[int32](dev, 2)), ot.Must(buffers.New[int32](dev, 2))
 	ot.Check(t, add.Run(closed, x, 0))
 	closed.Close()
@@ -29,7 +30,7 @@ func TestNearlyRepeatedCalls(t *testing.T) {
 	} {
 		ot.Check(t, add.Enqueue(args...))
 	}
-	ot.Equal(t, append(read(t, x), read(t, y)...), []int32{3, 3, 92, 84})
+	ot.Equal(t, append(sample.Read(t, x), sample.Read(t, y)...), []int32{3, 3, 92, 84})
 }
 
 func TestCheckedMode(t *testing.T) {
@@ -45,7 +46,7 @@ func TestCheckedMode(t *testing.T) {
 			ot.Refused(t, ocl.Run(source, ok, arg, at), "k: argument 2 (x)", fmt.Sprintf("wrote to x[%d], outside its 10", at))
 		}
 	}
-	ot.Equal(t, append(append(ok, x...), read(t, resident)...), make([]float32, 21))
+	ot.Equal(t, append(append(ok, x...), sample.Read(t, resident)...), make([]float32, 21))
 	ot.Check(t, ocl.Run(source, ok, resident, 9))
-	ot.Equal(t, read(t, resident), []float32{1, 0, 0, 0, 0, 0, 0, 0, 0, 1})
+	ot.Equal(t, sample.Read(t, resident), []float32{1, 0, 0, 0, 0, 0, 0, 0, 0, 1})
 }

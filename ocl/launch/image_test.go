@@ -1,4 +1,4 @@
-package ocl_test
+package launch_test
 
 import (
 	"image"
@@ -8,18 +8,10 @@ import (
 	"testing"
 
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
-
-const mirrorSource = `__kernel void mirror(__read_only image2d_t src, __write_only image2d_t dst, sampler_t s) {
-	int x = get_global_id(0), y = get_global_id(1);
-	WRITE(dst, (int2)(x, y), READ(src, s, (int2)(get_image_width(src) - 1 - x, y)));
-}`
-
-func mirror(suffix string, args ...any) error {
-	return ocl.Run(mirrorSource, append(args, buffers.Sampler{}, ocl.Define("READ", "read_image"+suffix), ocl.Define("WRITE", "write_image"+suffix))...)
-}
 
 func TestGoImages(t *testing.T) {
 	type picture interface {
@@ -39,7 +31,7 @@ func TestGoImages(t *testing.T) {
 			for i := range 20 {
 				want.Set(2+i%5, 1+i/5, src.At(6-i%5, 1+i/5))
 			}
-			ot.Check(t, mirror(suffix, src.SubImage(part), dst.SubImage(part), ocl.GlobalSize(5, 4)))
+			ot.Check(t, sample.Mirror(suffix, src.SubImage(part), dst.SubImage(part), ocl.GlobalSize(5, 4)))
 			for i := range 63 {
 				if got, want := dst.At(i%9, i/9), want.At(i%9, i/9); got != want {
 					t.Fatalf("%T by %s: pixel (%d, %d) is %v, want %v", src, suffix, i%9, i/9, got, want)
@@ -66,7 +58,7 @@ func TestSamplersAndVolumes(t *testing.T) {
 		{buffers.Sampler{Normalized: true, Address: buffers.Repeat}, 1.25, 0.996}, {buffers.Sampler{Normalized: true, Address: buffers.MirroredRepeat}, 1.25, 0},
 	} {
 		var out [2]float32
-		ot.Check(t, ocl.Run(source, flat, buffers.Pixels(ramp(8), 2, 2, 2), test.sampler, test.x, &out))
+		ot.Check(t, ocl.Run(source, flat, buffers.Pixels(sample.Ramp(8), 2, 2, 2), test.sampler, test.x, &out))
 		if d := out[0] - test.want; d*d > 1e-5 || out[1] != 6 {
 			t.Errorf("%+v at %v: got %v, want %v and 6", test.sampler, test.x, out, test.want)
 		}
@@ -74,7 +66,7 @@ func TestSamplersAndVolumes(t *testing.T) {
 	var out [2]float32
 	ot.Refused(t, ocl.Run(source, flat, buffers.Pixels(make([]int32, 8), 2, 2, 2), buffers.Sampler{}, 0, &out), "(volume)", "read_imagef", "R SignedInt32")
 	ot.Refused(t, ocl.Run(source, flat, flat, buffers.Sampler{}, 0, &out), "(volume)", "2 dimensions")
-	ot.Refused(t, ocl.Run(source, flat, buffers.Pixels(ramp(8), 2, 2, 2), buffers.Sampler{Address: buffers.Repeat}, 0, &out), "Normalized")
+	ot.Refused(t, ocl.Run(source, flat, buffers.Pixels(sample.Ramp(8), 2, 2, 2), buffers.Sampler{Address: buffers.Repeat}, 0, &out), "Normalized")
 }
 
 func TestResidentImages(t *testing.T) {
@@ -83,30 +75,30 @@ func TestResidentImages(t *testing.T) {
 	if formats := ot.Must(buffers.ImageFormats(dev, 2)); !slices.Contains(formats, format) {
 		t.Fatalf("every device has %v, but the list is %v", format, formats)
 	}
-	pixels, got := [][4]float32{{1, 2, 3, 4}, {5, 6, 7, 8}}, constant(8, float32(9))
+	pixels, got := [][4]float32{{1, 2, 3, 4}, {5, 6, 7, 8}}, sample.Constant(8, float32(9))
 	src, dst := ot.Must(buffers.ImageFrom(dev, buffers.Pixels(pixels, 2, 1))), ot.Must(buffers.NewImage(dev, format, 2, 1))
-	ot.Check(t, mirror("f", src, dst, ocl.GlobalSize(1, 1)))
+	ot.Check(t, sample.Mirror("f", src, dst, ocl.GlobalSize(1, 1)))
 	ot.Check(t, dst.Read(buffers.Pixels(got, 2, 1)))
 	ot.Equal(t, got, []float32{5, 6, 7, 8, 0, 0, 0, 0})
 
-	ot.Check(t, src.Write(buffers.Pixels(ramp(8), 2, 1)))
+	ot.Check(t, src.Write(buffers.Pixels(sample.Ramp(8), 2, 1)))
 	for wrap, rest := range map[bool]float32{false: 9, true: 0} {
-		got = constant(8, float32(9))
+		got = sample.Constant(8, float32(9))
 		var arg any = buffers.Pixels(got, 2, 1)
 		if wrap {
 			arg = ocl.Out(arg)
 		}
-		ot.Check(t, mirror("f", src, arg, ocl.GlobalSize(1, 1)))
+		ot.Check(t, sample.Mirror("f", src, arg, ocl.GlobalSize(1, 1)))
 		ot.Equal(t, got, []float32{5, 6, 7, 8, rest, rest, rest, rest})
 	}
 
 	size := ocl.GlobalSize(2, 1)
-	ot.Refused(t, mirror("ui", src, dst, size), "(src)", "read_imageui", "RGBA Float")
-	ot.Refused(t, mirror("f", src, src, size), "overlaps")
-	ot.Refused(t, mirror("f", got, dst, size), "buffers.Pixels")
-	ot.Refused(t, mirror("f", buffers.Pixels(got[:6], 2, 1), dst, size), "1, 2 or 4")
-	ot.Refused(t, mirror("f", buffers.Pixels([]float64{1}, 1, 1), dst, size), "float64")
-	ot.Refused(t, mirror("f", buffers.Pixels(got, 2, 1).As(buffers.Format{Order: buffers.R, Type: buffers.Float}), dst, size), "1 × float32")
+	ot.Refused(t, sample.Mirror("ui", src, dst, size), "(src)", "read_imageui", "RGBA Float")
+	ot.Refused(t, sample.Mirror("f", src, src, size), "overlaps")
+	ot.Refused(t, sample.Mirror("f", got, dst, size), "buffers.Pixels")
+	ot.Refused(t, sample.Mirror("f", buffers.Pixels(got[:6], 2, 1), dst, size), "1, 2 or 4")
+	ot.Refused(t, sample.Mirror("f", buffers.Pixels([]float64{1}, 1, 1), dst, size), "float64")
+	ot.Refused(t, sample.Mirror("f", buffers.Pixels(got, 2, 1).As(buffers.Format{Order: buffers.R, Type: buffers.Float}), dst, size), "1 × float32")
 	ot.Refused(t, dst.Read(buffers.Pixels(got, 1, 2)), "[1 2]", "[2 1]")
 	_, err := buffers.NewImage(dev, format, 1<<30, 1)
 	ot.Refused(t, err, "size")

@@ -1,4 +1,4 @@
-package ocl_test
+package launch_test
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"github.com/x448/float16"
 
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
@@ -89,7 +90,7 @@ func numbersOf(v reflect.Value) (all []reflect.Value) {
 
 func TestRandomTypesRoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 1))
-	for range ot.Scale(t, 30, 8) {
+	for range ot.Scale(t, shorter(30, 4), 8) {
 		var source strings.Builder
 		typ := newRandomType(r, &source, 2, false)
 		fmt.Fprintf(&source, "__kernel void k(__global %[1]s *x, %[1]s v) {\nsize_t i = get_global_id(0);\n", typ.name)
@@ -123,11 +124,8 @@ func TestRandomTypesRoundTrip(t *testing.T) {
 	}
 }
 
-const particleSource = `typedef struct { float mass; float4 pos; float4 vel_now; } particle;
-__kernel void move(__global particle *p) { size_t i = get_global_id(0); p[i].pos += p[i].mass * p[i].vel_now; }`
-
 func TestStructs(t *testing.T) {
-	const source = particleSource
+	const source = sample.ParticleSource
 	type Particle struct {
 		Mass     float32
 		Position [4]float32 `ocl:"pos"`
@@ -171,7 +169,7 @@ func TestStructs(t *testing.T) {
 	}
 	resident := ot.Must(buffers.From(dev, []Padded{{Mass: 3, VelNow: vec{1, 2}}}))
 	ot.Check(t, ocl.Run(source, resident))
-	ot.Equal(t, read(t, resident), []Padded{{Mass: 3, Pos: vec{3, 6}, VelNow: vec{1, 2}}})
+	ot.Equal(t, sample.Read(t, resident), []Padded{{Mass: 3, Pos: vec{3, 6}, VelNow: vec{1, 2}}})
 }
 
 func TestVectorsComplexAndHalf(t *testing.T) {
@@ -211,27 +209,27 @@ func TestConvert(t *testing.T) {
 	}`
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
 		size := ot.Scale(t, 200_001, 5)
-		x, n := constant(size, 0.1), constant(size, 1<<20)
+		x, n := sample.Constant(size, 0.1), sample.Constant(size, 1<<20)
 		ot.Check(t, ocl.Run(source, ocl.Convert(x), ocl.Convert(n), ocl.On(dev)))
 		ot.Equal(t, x, ot.Make(size, func(i int) float64 { return []float64{0.1, float64(float32(0.2))}[i%2] }))
 		ot.Equal(t, n, ot.Make(size, func(i int) int { return 1 << (20 + i%2) }))
 
 		n[size-1] = 1 << 31
-		plain := ramp(size)
+		plain := sample.Ramp(size)
 		ot.Refused(t, ocl.Run(source, ocl.Out(plain), ocl.Convert(n), ocl.On(dev)), "(n)", fmt.Sprint("element ", size-1), "2147483648 is out of range")
-		ot.Equal(t, plain, ramp(size))
+		ot.Equal(t, plain, sample.Ramp(size))
 
 		small := []int8{1, 2, 3, 100}
 		x = []float64{1, 1, 1, 1}
 		ot.Refused(t, ocl.Run(source, ocl.Convert(x), ocl.Convert(small), ocl.On(dev)), "(n)", "element 3", "200 is out of range for int8")
 		ot.Equal(t, small, []int8{1, 2, 3, 100})
-		ot.Equal(t, x, constant(4, 1.0))
+		ot.Equal(t, x, sample.Constant(4, 1.0))
 		ot.Refused(t, ocl.Run(source, plain[:4], ocl.Convert(small), ocl.On(dev)), "out of range")
-		ot.Equal(t, plain, ramp(size))
+		ot.Equal(t, plain, sample.Ramp(size))
 
 		x = []float64{1e-60, 1.00000001} // as floats they equal the results, but the kernel assigns them all
-		ot.Check(t, runMul([]float32{0, 1}, []float32{0, 1}, ocl.Convert(x), ocl.On(dev)))
+		ot.Check(t, sample.RunMul([]float32{0, 1}, []float32{0, 1}, ocl.Convert(x), ocl.On(dev)))
 		ot.Equal(t, x, []float64{0, 1})
-		ot.Refused(t, ocl.Run(source, ramp(1), ocl.Convert([]float64{1.5}), ocl.On(dev)), "not a whole number")
+		ot.Refused(t, ocl.Run(source, sample.Ramp(1), ocl.Convert([]float64{1.5}), ocl.On(dev)), "not a whole number")
 	})
 }

@@ -1,4 +1,4 @@
-package ocl_test
+package launch_test
 
 import (
 	"math/rand/v2"
@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -67,7 +68,7 @@ func TestOtherMatrices(t *testing.T) {
 	ot.Equal(t, out.RawCMatrix().Data, []complex128{0, -1i, -3i, 0, -2i, -4i})
 
 	m := mat.NewDense(1, 2, []float64{2, 3})
-	ot.Check(t, runMul(ocl.Convert(m), ocl.Convert(m), ocl.Convert(m)))
+	ot.Check(t, sample.RunMul(ocl.Convert(m), ocl.Convert(m), ocl.Convert(m)))
 	ot.Equal(t, m.RawMatrix().Data, []float64{4, 9})
 }
 

@@ -1,4 +1,4 @@
-package ocl_test
+package launch_test
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
@@ -13,10 +14,10 @@ import (
 // BenchmarkOverhead times the library alone: the driver's commands return at once.
 func BenchmarkOverhead(b *testing.B) {
 	dev := ot.Forced(b, ot.Copied)
-	k, x := kernel(b, mulSource, "mul", ocl.On(dev)), ramp(1024)
+	k, x := sample.Kernel(b, sample.MulSource, "mul", ocl.On(dev)), sample.Ramp(1024)
 	resident := ot.Make(3, func(int) any { return ot.Must(buffers.From(dev, x)) })
-	host := []any{x, ramp(1024), ramp(1024), ocl.On(dev)}
-	ot.Check(b, runMul(host...))
+	host := []any{x, sample.Ramp(1024), sample.Ramp(1024), ocl.On(dev)}
+	ot.Check(b, sample.RunMul(host...))
 	ot.Check(b, k.Run(resident...))
 	cltest.Intercept(b, func(fn cl.Func, args []uintptr) uintptr {
 		switch fn {
@@ -29,7 +30,7 @@ func BenchmarkOverhead(b *testing.B) {
 		name string
 		run  func(...any) error
 		args []any
-	}{{"Enqueue", k.Enqueue, resident}, {"Run", k.Run, resident}, {"RunSource", runMul, host}} {
+	}{{"Enqueue", k.Enqueue, resident}, {"Run", k.Run, resident}, {"RunSource", sample.RunMul, host}} {
 		b.Run(call.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

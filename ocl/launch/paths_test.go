@@ -1,4 +1,4 @@
-package ocl_test
+package launch_test
 
 import (
 	"runtime"
@@ -8,6 +8,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cltest"
 	"github.com/oclrun/oclrun/internal/driver"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
@@ -16,13 +17,13 @@ import (
 func TestSizesAroundEveryThreshold(t *testing.T) {
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
 		thresholds := []int{4096, 16 << 10, driver.StageFrom, transfer.ChunkSize / 2, driver.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), transfer.MaxStagers) * transfer.ChunkSize}
-		add := kernel(t, addSource, "add", ocl.On(dev))
-		for _, bytes := range thresholds[:ot.Scale(t, len(thresholds), 1)] {
+		add := sample.Kernel(t, sample.AddSource, "add", ocl.On(dev))
+		for _, bytes := range thresholds[:ot.Scale(t, shorter(len(thresholds), 3), 1)] {
 			for _, shift := range []int{-1, 0, 1} { // of the length, and of the start too
 				n := bytes/4 + shift
 				source := ot.Make(n+3, func(i int) int32 { return int32(i) })
-				a, whole := source[1+shift:][:n], constant(n+3, int32(5))
-				c, want := whole[1+shift:][:n], constant(n+3, int32(5))
+				a, whole := source[1+shift:][:n], sample.Constant(n+3, int32(5))
+				c, want := whole[1+shift:][:n], sample.Constant(n+3, int32(5))
 				expect := func(f func(i int) int32) {
 					t.Helper()
 					copy(want[1+shift:], ot.Make(n, f))
@@ -55,7 +56,7 @@ func TestMisalignedSlices(t *testing.T) {
 		whole := ot.Must(buffers.Pinned[float32](dev, 2048))
 		for _, start := range []int{0, 1, 4, 8, 16, 32} {
 			x := whole[start:][:1024]
-			copy(x, ramp(1024))
+			copy(x, sample.Ramp(1024))
 			ot.Check(t, ocl.Run(cast, x, ocl.GlobalSize(64), ocl.On(dev)))
 			ot.Check(t, ocl.Run(typed, x, ocl.On(dev)))
 			ot.Equal(t, x, ot.Make(1024, func(i int) float32 { return 4 * float32(i%1000+1) }))
@@ -76,13 +77,15 @@ func TestNoNeedlessTransfer(t *testing.T) {
 	} {
 		source := "__kernel void k(__global float *a, __global float *c) { size_t i = get_global_id(0); " + body + " }"
 		before := dev.Stats()
-		ot.Check(t, ocl.Run(source, ramp(n), ramp(n), ocl.On(dev)))
+		ot.Check(t, ocl.Run(source, sample.Ramp(n), sample.Ramp(n), ocl.On(dev)))
 		after := dev.Stats()
 		if got := [2]int64{(after.BytesToDevice - before.BytesToDevice) / (4 * n), (after.BytesFromDevice - before.BytesFromDevice) / (4 * n)}; got != want {
 			t.Errorf("%s moved %v arrays, want %v", body, got, want)
 		}
 	}
-	calls := cltest.Count(func() { ot.Check(t, runMul(ramp(n), ramp(n), ocl.Out(ramp(n)), ocl.On(dev))) })
+	calls := cltest.Count(func() {
+		ot.Check(t, sample.RunMul(sample.Ramp(n), sample.Ramp(n), ocl.Out(sample.Ramp(n)), ocl.On(dev)))
+	})
 	if calls[cl.FnEnqueueFillBuffer] > 0 {
 		t.Error("an array that is overwritten whole was zeroed first")
 	}
@@ -90,17 +93,17 @@ func TestNoNeedlessTransfer(t *testing.T) {
 
 func TestLargeCallHoldsNoCopy(t *testing.T) {
 	ot.NotOnOclgrind(t, "too slow")
-	const n = 64 << 20
+	n := shorter(64<<20, 9<<20) // more bytes than the staging chunks have
 	for _, dev := range []*ocl.Device{ot.Device(t), ot.Forced(t, ot.Staged)} {
-		a, wide, c := constant(n, float32(3)), constant(n, 2.0), make([]float32, n)
+		a, wide, c := sample.Constant(n, float32(3)), sample.Constant(n, 2.0), make([]float32, n)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		ot.Check(t, runMul(a, ocl.Convert(wide), c, ocl.On(dev)))
+		ot.Check(t, sample.RunMul(a, ocl.Convert(wide), c, ocl.On(dev)))
 		runtime.ReadMemStats(&after)
 		if extra := after.TotalAlloc - before.TotalAlloc; extra > (2*transfer.MaxStagers+1)*transfer.ChunkSize {
 			t.Errorf("the call allocated %d bytes", extra)
 		}
-		ot.Equal(t, c, constant(n, float32(6)))
+		ot.Equal(t, c, sample.Constant(n, float32(6)))
 	}
 }
 
@@ -109,20 +112,22 @@ func TestFastestPathIsTaken(t *testing.T) {
 	const n = 1 << 20
 	dev := ot.Device(t)
 	before := dev.Stats().BytesShared
-	checkMul(t, n, runMul)
+	sample.CheckMul(t, n, sample.RunMul)
 	if shared := dev.Stats().BytesShared - before; dev.Info().SharesMemory != (shared == 3*4*n) {
 		t.Errorf("%d bytes were used in place", shared)
 	}
 
 	staged := ot.Forced(t, ot.Staged)
-	small := cltest.Count(func() { checkMul(t, 1000, func(args ...any) error { return runMul(append(args, ocl.On(staged))...) }) })
+	small := cltest.Count(func() {
+		sample.CheckMul(t, 1000, func(args ...any) error { return sample.RunMul(append(args, ocl.On(staged))...) })
+	})
 	if n := small[cl.FnEnqueueWriteBuffer]; n != 1 {
 		t.Errorf("two small inputs took %d transfers", n)
 	}
 	writes := func(x []float32) int {
-		copy(x, ramp(n))
-		calls := cltest.Count(func() { ot.Check(t, runMul(x, x, x, ocl.On(staged))) })
-		ot.Equal(t, x, squares(ramp(n)))
+		copy(x, sample.Ramp(n))
+		calls := cltest.Count(func() { ot.Check(t, sample.RunMul(x, x, x, ocl.On(staged))) })
+		ot.Equal(t, x, sample.Squares(sample.Ramp(n)))
 		return calls[cl.FnEnqueueWriteBuffer]
 	}
 	if plain, pinned := writes(make([]float32, n)), writes(ot.Must(buffers.Pinned[float32](staged, n+5))[5:]); plain < 2 || pinned != 1 {

@@ -1,5 +1,0 @@
-//go:build !race
-
-package ocl_test
-
-const raceDetector = false
