@@ -43,12 +43,11 @@ func (m deviceMemory) IsPinned(p unsafe.Pointer, size int) bool {
 // resident is a plan.Resident.
 type resident struct{ mem *rt.Mem }
 
-func (r resident) Describe() plan.Description {
+func (r resident) Describe(d *plan.Description) {
 	m := r.mem
-	return plan.Description{
-		Device: &m.Dev.Info, Extent: plan.Extent{Allocation: uintptr(m.Store()), Offset: m.Offset, Size: m.Size},
-		Elem: m.Elem, Image: m.Image, ReadOnly: m.ReadOnly,
-	}
+	d.Device = &m.Dev.Info
+	d.Allocation, d.Offset, d.Size = uintptr(m.Store()), m.Offset, m.Size
+	d.Elem, d.Image, d.ReadOnly = m.Elem, m.Image, m.ReadOnly
 }
 
 // MemOf returns the memory of a resident array, in a plan of this package's.

@@ -8,7 +8,7 @@ import (
 
 // placeInHost makes a buffer of the array's own memory.
 func (l *launch) placeInHost(a *plan.Argument) error {
-	dev, first := l.op.Dev, l.places[a.Index].host.Ptr
+	dev, first := l.op.Dev, l.elements(a).Ptr
 	l.op.Pin(first)
 	mem, err := dev.Context.NewBuffer(cl.MemReadWrite|cl.MemUseHostPtr, a.Size, first)
 	dev.Transfers.Shared.Add(int64(a.Size))
@@ -22,6 +22,6 @@ func (l *launch) placeInHost(a *plan.Argument) error {
 
 func (l *launch) initializeInHost(a *plan.Argument) {
 	if a.Route.Zero {
-		clear(layout.Bytes(l.places[a.Index].host.Ptr, a.Size))
+		clear(layout.Bytes(l.elements(a).Ptr, a.Size))
 	}
 }

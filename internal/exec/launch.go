@@ -7,6 +7,7 @@ import (
 	"github.com/oclrun/oclrun/internal/rt/memory"
 	"github.com/oclrun/oclrun/internal/rt/queue"
 	"github.com/oclrun/oclrun/internal/rt/transfer"
+	"github.com/oclrun/oclrun/internal/twin"
 )
 
 // A launch is a plan with the live objects that carry it out. Launches are
@@ -17,7 +18,7 @@ type launch struct {
 	op     rt.Op
 
 	values []queue.Arg // what the kernel gets, per parameter
-	ranges []cl.Range  // none, the launch, or its body and its tail
+	ranges []cl.Range  // the plan's
 
 	places             []place       // per parameter
 	pack               *memory.Block // holds the Packed arrays
@@ -38,8 +39,12 @@ func (k *Kernel) newLaunch() *launch {
 // ends with an error or with the launch's leave.
 func (k *Kernel) prepare(args []any, caller plan.Caller) (*launch, error) {
 	l := k.newLaunch()
-	if l.plan.Repeat(args) {
-		return l, nil // its values point to the plan's bytes, which are new
+	switch l.plan.Repeat(args) {
+	case plan.OtherValues:
+		return l, nil // l.values point to the plan's bytes, so they are new too
+	case plan.OtherBuffers:
+		l.loadResidents()
+		return l, nil
 	}
 	err := l.plan.Make(args, caller)
 	if err == nil {
@@ -55,12 +60,7 @@ func (k *Kernel) prepare(args []any, caller plan.Caller) (*launch, error) {
 
 // load takes from a new plan all that needs no memory from the device.
 func (l *launch) load() error {
-	var ranges [2]plan.Range
-	l.ranges = l.ranges[:0]
-	for _, r := range l.plan.AppendRanges(ranges[:0]) {
-		l.ranges = append(l.ranges, cl.Range(r))
-	}
-	l.forgetUses()
+	l.ranges = twin.As[[]cl.Range](l.plan.Ranges)
 	for i := range l.plan.Args {
 		a := &l.plan.Args[i]
 		l.values[i] = queue.Arg{}
@@ -69,14 +69,13 @@ func (l *launch) load() error {
 			l.values[i].Bytes = a.Bytes
 		case plan.LocalMemory:
 			l.values[i].Local = a.Size
-		case plan.ResidentArray:
-			l.loadResident(a)
 		case plan.SamplerValue:
 			if err := l.loadSampler(a); err != nil {
 				return l.plan.Refuse(a, "%w", err)
 			}
 		}
 	}
+	l.loadResidents()
 	return nil
 }
 

@@ -25,11 +25,11 @@ func (l *launch) placePacked() (err error) {
 		}
 		start := part * pack.SlotSize
 		end = start + a.Size
-		if err := a.Codec.Pack(data[start:end], &l.places[i].host, 0); err != nil {
+		if err := a.Codec.Pack(data[start:end], l.elements(a), 0); err != nil {
 			return blame(a, err)
 		}
 		if a.Route.Download {
-			l.downloads = append(l.downloads, l.move(a, l.pack.Handle, start))
+			l.noteMove(&l.downloads, a, l.pack.Handle, start)
 		}
 		l.values[i] = l.pack.Parts[part]
 		part++

@@ -13,8 +13,8 @@ import (
 
 // A place is the memory that a launch takes for one array.
 type place struct {
-	host  layout.View   // a host array's elements
-	block *memory.Block // from the pool
+	gathered *layout.View  // an opaque matrix's elements
+	block    *memory.Block // from the pool
 	// own is a buffer made for this launch, or an image if image is set.
 	own    cl.Mem
 	image  *pixels.Image
@@ -25,7 +25,10 @@ type place struct {
 func (l *launch) place() error {
 	args := l.plan.Args
 	for i := range args {
-		if err := l.findElements(&args[i]); err != nil {
+		if !args[i].IsOpaque {
+			continue
+		}
+		if err := l.gather(&args[i]); err != nil {
 			return blame(&args[i], err)
 		}
 	}
@@ -51,11 +54,19 @@ func (l *launch) place() error {
 	return nil
 }
 
-func (l *launch) findElements(a *plan.Argument) (err error) {
-	if a.Kind == plan.HostArray {
-		l.places[a.Index].host, err = a.Elements()
-	}
+// gather copies an opaque matrix, whose elements have no address yet.
+func (l *launch) gather(a *plan.Argument) error {
+	elements, err := a.Elements()
+	l.places[a.Index].gathered = &elements
 	return err
+}
+
+// elements returns a host array's memory.
+func (l *launch) elements(a *plan.Argument) *layout.View {
+	if a.IsOpaque {
+		return l.places[a.Index].gathered
+	}
+	return &a.Host
 }
 
 // placeArray sets the kernel's value for a, and notes its transfers.
@@ -96,25 +107,26 @@ func (l *launch) takeOwn(a *plan.Argument, mem cl.Mem) {
 	l.values[a.Index] = queue.Arg{Handle: uintptr(mem), ID: core.NewID()}
 }
 
-// move returns the transfer between a host array and mem, from offset on.
-func (l *launch) move(a *plan.Argument, mem cl.Mem, offset int) transfer.Move {
-	staging := transfer.Direct
+// noteMove appends to moves the transfer between a host array and mem, from offset on.
+func (l *launch) noteMove(moves *[]transfer.Move, a *plan.Argument, mem cl.Mem, offset int) {
+	*moves = append(*moves, transfer.Move{})
+	m := &(*moves)[len(*moves)-1] // filled in place, since a Move is large
+	m.Mem, m.Offset, m.Image = mem, offset, a.Image
+	m.Host, m.Codec = *l.elements(a), a.Codec
+	m.OnlyChanges, m.Index = !a.Route.Replaced, a.Index
+	m.Staging = transfer.Direct
 	if a.Route.Staged {
-		staging = transfer.Staged
-	}
-	return transfer.Move{
-		Mem: mem, Offset: offset, Image: a.Image, Host: l.places[a.Index].host, Codec: a.Codec,
-		Staging: staging, OnlyChanges: !a.Route.Replaced, Index: a.Index,
+		m.Staging = transfer.Staged
 	}
 }
 
 // noteTransfers notes the upload and the download that a's route has.
 func (l *launch) noteTransfers(a *plan.Argument, mem cl.Mem, offset int) {
 	if a.Route.Upload {
-		l.uploads = append(l.uploads, l.move(a, mem, offset))
+		l.noteMove(&l.uploads, a, mem, offset)
 	}
 	if a.Route.Download {
-		l.downloads = append(l.downloads, l.move(a, mem, offset))
+		l.noteMove(&l.downloads, a, mem, offset)
 	}
 }
 

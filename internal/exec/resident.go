@@ -3,18 +3,24 @@ package exec
 import (
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
-// loadResident passes a buffer or an image to the kernel, and orders the launch
-// after the earlier work on it. Another way than AsItIs replaces the value later.
-func (l *launch) loadResident(a *plan.Argument) {
-	mem := MemOf(a)
-	l.op.Uses = append(l.op.Uses, rt.Use{Mem: mem, Write: a.WritesResident()})
-	if a.AliasOf != nil { // two views of one range are two objects to the driver
-		mem = MemOf(a.AliasOf)
+// loadResidents passes the buffers and images to the kernel, and orders the launch
+// after the earlier work on them. Another way than AsItIs replaces a value later.
+func (l *launch) loadResidents() {
+	l.forgetUses()
+	for i := range l.plan.Args {
+		a := &l.plan.Args[i]
+		if a.Kind != plan.ResidentArray {
+			continue
+		}
+		mem := MemOf(a)
+		l.op.Uses = append(l.op.Uses, rt.Use{Mem: mem, Write: a.WritesResident()})
+		if a.AliasOf != nil { // two views of one range are two objects to the driver
+			mem = MemOf(a.AliasOf)
+		}
+		l.values[i].Handle, l.values[i].ID = uintptr(mem.Handle), mem.ID
 	}
-	l.values[a.Index] = queue.Arg{Handle: uintptr(mem.Handle), ID: mem.ID}
 }
 
 // initializeResident clears a buffer that is passed in Out.

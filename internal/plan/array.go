@@ -106,11 +106,10 @@ func (p *Plan) takeHost(a *Argument, codec *layout.Codec) {
 }
 
 func (p *Plan) bindBuffer(a *Argument, r Resident) error {
-	buffer := r.Describe()
-	if err := p.takeResident(a, r, &buffer); err != nil {
+	if err := p.takeResident(a, r); err != nil {
 		return err
 	}
-	f := p.form(a.Index, buffer.Elem, false)
+	f := p.form(a.Index, a.memory.Elem, false)
 	if f.err != nil {
 		return p.mismatch(a, f)
 	}
@@ -121,7 +120,7 @@ func (p *Plan) bindBuffer(a *Argument, r Resident) error {
 	if err := p.settleDirection(a, a.Param.Const); err != nil {
 		return err
 	}
-	if buffer.ReadOnly && a.Stores && a.Changes {
+	if a.memory.ReadOnly && a.Stores && a.Changes {
 		return p.Refuse(a, "it was created with CL_MEM_READ_ONLY; wrap it in ocl.In")
 	}
 	return p.measure(a, a.Size/f.codec.HostSize, f)
@@ -132,13 +131,14 @@ func (p *Plan) bindResidentBytes(a *Argument, known ResidentBytes) error {
 	if err != nil {
 		return p.Refuse(a, "%w", err)
 	}
-	buffer := r.Describe()
 	a.Count = known.Count
-	return p.takeResident(a, r, &buffer)
+	return p.takeResident(a, r)
 }
 
-// takeResident makes a the buffer or image r, which d describes.
-func (p *Plan) takeResident(a *Argument, r Resident, d *Description) error {
+// takeResident makes a the buffer or image r.
+func (p *Plan) takeResident(a *Argument, r Resident) error {
+	d := &a.memory
+	r.Describe(d)
 	switch {
 	case p.caller == Cluster:
 		return p.Refuse(a, "a launch over several devices takes no buffers; pass a slice or a matrix")
@@ -148,7 +148,7 @@ func (p *Plan) takeResident(a *Argument, r Resident, d *Description) error {
 		return p.wrongKind(a)
 	}
 	a.Kind, a.Resident = ResidentArray, r
-	a.extent, a.Size, a.Image = d.Extent, d.Size, d.Image
+	a.Size, a.Image = d.Size, d.Image
 	return nil
 }
 

@@ -12,9 +12,13 @@ type Geometry struct {
 	// GlobalRule gave the global size, and LocalRule the local size.
 	GlobalRule GlobalRule
 	LocalRule  LocalRule
+
+	// Ranges is what the driver launches: nothing, the whole, or its body and its tail.
+	Ranges []Range
 }
 
 // A Range is a block of work-items. An unused dimension has the global size 1.
+// It is the twin of cl.Range.
 type Range struct {
 	Dims                  int
 	Offset, Global, Local [3]int
@@ -46,17 +50,25 @@ func (g *Geometry) Empty() bool {
 	return min(g.Whole.Global[0], g.Whole.Global[1], g.Whole.Global[2]) == 0
 }
 
-// AppendRanges appends what the driver is to launch: nothing, the whole, or its body and its tail.
-func (g *Geometry) AppendRanges(ranges []Range) []Range {
+// start begins a geometry anew, with one work-item in each dimension.
+func (g *Geometry) start(rule GlobalRule, dims int) {
+	g.GlobalRule, g.LocalRule, g.Tail = rule, LocalLeftToDriver, 0
+	g.Whole = Range{}
+	g.Whole.Dims, g.Whole.Global = dims, [3]int{1, 1, 1}
+}
+
+func (g *Geometry) settleRanges() {
+	g.Ranges = g.Ranges[:0]
 	if g.Empty() {
-		return ranges
+		return
 	}
+	g.Ranges = append(g.Ranges, g.Whole)
 	if g.Tail == 0 {
-		return append(ranges, g.Whole)
+		return
 	}
-	body, tail := g.Whole, g.Whole
+	g.Ranges = append(g.Ranges, g.Whole)
+	body, tail := &g.Ranges[0], &g.Ranges[1]
 	body.Global[0] -= g.Tail
 	tail.Offset[0] += body.Global[0]
 	tail.Global[0], tail.Local[0] = g.Tail, g.tailGroup
-	return append(ranges, body, tail)
 }

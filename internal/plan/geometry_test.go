@@ -14,7 +14,7 @@ func planFor(t *testing.T, body, kind string, version, maxGroup int, args ...any
 	dev.Info.OpenCL, dev.Info.MaxWorkGroupSize, dev.Info.MaxWorkItemSizes = version, maxGroup, [3]int{maxGroup, maxGroup, 64}
 	p := kernelOn(t, dev, "__kernel void k(__global int *x) { "+body+" }").NewPlan()
 	err = p.Make(args, BuiltKernel)
-	return p.AppendRanges(nil), err
+	return p.Ranges, err
 }
 
 func TestRangesCoverTheLaunchExactly(t *testing.T) {

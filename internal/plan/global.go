@@ -24,8 +24,8 @@ func (p *Plan) settleGlobal() error {
 // takeGlobal takes the size and offset that the call gives.
 func (p *Plan) takeGlobal() error {
 	global, offset, info := &p.given[GlobalSize], &p.given[GlobalOffset], p.Device.Info
-	p.GlobalRule = GlobalGiven
-	p.Whole = Range{Dims: global.dims, Offset: offset.n, Global: [3]int{1, 1, 1}}
+	p.start(GlobalGiven, global.dims)
+	p.Whole.Offset = offset.n
 	copy(p.Whole.Global[:], global.n[:global.dims])
 	switch {
 	case offset.given && offset.dims != global.dims:
@@ -65,21 +65,17 @@ func (p *Plan) inferGlobal() error {
 	case usage.Dims[1]:
 		return p.cannotInfer("the kernel uses dimension 1", "width, height")
 	case !usage.Dims[0]:
-		p.setInferred(GlobalOnce, 1)
+		p.start(GlobalOnce, 1)
 		return nil
 	}
 	for i := len(p.Args) - 1; i >= 0; i-- {
 		if a := &p.Args[i]; p.givesSize(a) {
-			p.setInferred(GlobalByLength, a.Count)
+			p.start(GlobalByLength, 1)
+			p.Whole.Global[0] = a.Count
 			return nil
 		}
 	}
 	return p.cannotInfer("no array is indexed by get_global_id(0) alone"+p.listArrays(), "n")
-}
-
-func (p *Plan) setInferred(rule GlobalRule, n int) {
-	p.GlobalRule = rule
-	p.Whole = Range{Dims: 1, Global: [3]int{n, 1, 1}}
 }
 
 // givesSize reports whether a has one element for each work-item.

@@ -70,7 +70,7 @@ type buffer struct {
 	closed bool
 }
 
-func (b *buffer) Describe() Description { return b.Description }
+func (b *buffer) Describe(d *Description) { *d = b.Description }
 
 // newBuffer returns a buffer of n float32 on dev.
 func newBuffer(dev Device, n int) *buffer {

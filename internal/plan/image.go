@@ -48,8 +48,7 @@ func (p *Plan) takeImage(a *Argument) error {
 }
 
 func (p *Plan) takeResidentImage(a *Argument, r Resident) error {
-	image := r.Describe()
-	if err := p.takeResident(a, r, &image); err != nil {
+	if err := p.takeResident(a, r); err != nil {
 		return err
 	}
 	if a.has(Out) || a.has(In) && a.Changes {

@@ -53,7 +53,10 @@ type Memory interface {
 
 // A Resident is a buffer, a view of one, or an image, in a device's memory.
 // Equal values are the same object.
-type Resident interface{ Describe() Description }
+type Resident interface {
+	// Describe fills a Description in. Returning one would cost a launch a copy for each buffer.
+	Describe(*Description)
+}
 
 // A Description is what planning needs to know of a Resident.
 type Description struct {

@@ -72,7 +72,7 @@ type Argument struct {
 
 	// Resident is the memory of a ResidentArray.
 	Resident Resident
-	extent   Extent
+	memory   Description
 
 	// Halo and Vouched are those of a Split.
 	Halo    int
@@ -132,6 +132,7 @@ func (p *Plan) Make(args []any, caller Caller) error {
 	if err := p.settleLocal(); err != nil {
 		return err
 	}
+	p.settleRanges()
 	p.settleRoutes()
 	p.state = made
 	return nil
@@ -160,12 +161,15 @@ func (p *Plan) Bind(args []any, caller Caller) error {
 func (p *Plan) Reset() {
 	clear(p.Args)
 	clear(p.After)
-	*p = Plan{Kernel: p.Kernel, Args: p.Args, After: p.After[:0], values: p.values}
+	p.After = p.After[:0]
+	p.Pack, p.given = Pack{}, givenSizes{}
+	p.HostArrays, p.Prepares, p.MovesResident, p.mayNotFit = false, false, false, false
+	p.state = empty
 }
 
 // Idle reports whether there is nothing to do: no work-item, and no Out to clear.
 func (p *Plan) Idle() bool {
-	if !p.Empty() {
+	if len(p.Ranges) > 0 {
 		return false
 	}
 	for i := range p.Args {

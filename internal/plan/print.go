@@ -91,7 +91,7 @@ func (a *ArraySummary) accesses() string {
 
 // LogAttrs returns the attributes of the launch's line in the debug log.
 func (p *Plan) LogAttrs() []any {
-	body := p.AppendRanges(nil)[0]
+	body := p.Ranges[0]
 	attrs := []any{"kernel", p.Sig.Name, "global", body.Global[:body.Dims], "local", body.Local[:body.Dims], "why", p.localWhy()}
 	for i := range p.Args {
 		if a := &p.Args[i]; a.Kind == HostArray {

@@ -1,9 +1,10 @@
 package plan
 
-// A simulation launches a kernel on the same buffers again and again. So the
-// plan of a call with only buffers and values can be kept, and the next call, if
-// it has the same buffers and options, only puts its values in. That is sound
-// because no later stage of planning depends on a value.
+// A simulation launches a kernel on the same buffers again and again, perhaps
+// swapping them. So the plan of a call with only buffers and values can be kept,
+// and the next call, if it has like buffers and the same options, only puts
+// those and its values in. That is sound because no stage after binding depends
+// on a value, or on which buffer it is unless two share memory.
 
 // state is how far a Plan has come.
 type state uint8
@@ -29,46 +30,101 @@ func (p *Plan) Keep() (repeatable bool) {
 	return true
 }
 
-// Repeat reports whether args make the call that p kept. If so, p is their
-// plan, and only the content of each Argument.Bytes has changed.
-func (p *Plan) Repeat(args []any) bool {
+// A Likeness says how a call compares with the one whose plan was kept.
+type Likeness uint8
+
+// The likenesses. Unless the call is Different, the plan is now its own.
+const (
+	Different    Likeness = iota // it needs Make
+	OtherValues                  // at most the content of each Argument.Bytes has changed
+	OtherBuffers                 // so has some Argument.Resident
+)
+
+// Repeat makes the kept plan that of args, if they are like those that it was made for.
+func (p *Plan) Repeat(args []any) Likeness {
 	if p.state != kept {
-		return false
+		return Different
 	}
 	var given givenSizes
-	n := 0
+	likeness, n := OtherValues, 0
 	for _, v := range args {
 		if o := p.Face.asOption(v); o != nil {
 			if o.kind == after || !o.given || given[o.kind].given {
-				return false
+				return Different
 			}
 			given[o.kind] = o.sizes
 			continue
 		}
-		if n == len(p.Args) || !p.repeatArgument(&p.Args[n], v) {
-			return false
+		if n == len(p.Args) {
+			return Different
 		}
+		this := p.repeatArgument(&p.Args[n], v)
+		if this == Different {
+			return Different
+		}
+		likeness = max(likeness, this)
 		n++
 	}
-	return n == len(p.Args) && given == p.given
+	if n < len(p.Args) || given != p.given {
+		return Different
+	}
+	if likeness == OtherBuffers && p.hasSharing() {
+		return Different
+	}
+	return likeness
 }
 
-func (p *Plan) repeatArgument(a *Argument, v any) bool {
-	if a.Kind == LocalMemory {
+func (p *Plan) repeatArgument(a *Argument, v any) Likeness {
+	same := false
+	switch {
+	case a.Kind == LocalMemory:
 		again := p.Face.asArg(v)
-		return again != nil && again.wrap == localMem && again.local == a.local
-	}
-	if a.wrap != 0 {
-		return false
-	}
-	a.value = v
-	switch a.Kind {
-	case ResidentArray:
-		r, _ := p.Device.Memory.Resident(v) // with an error it is nil, and Make reports that
-		return r == a.Resident
-	case ByValue:
+		same = again != nil && again.wrap == localMem && again.local == a.local
+	case a.wrap != 0:
+	case a.Kind == ResidentArray:
+		a.value = v
+		return p.repeatResident(a)
+	case a.Kind == ByValue:
+		a.value = v
 		_, isPlaceholder := v.(Placeholder)
-		return v != nil && !isPlaceholder && p.bindValue(a) == nil
+		same = v != nil && !isPlaceholder && p.bindValue(a) == nil
+	}
+	if same {
+		return OtherValues
+	}
+	return Different
+}
+
+func (p *Plan) repeatResident(a *Argument) Likeness {
+	r, _ := p.Device.Memory.Resident(a.value) // with an error it is nil, and Make reports that
+	if r == a.Resident {
+		return OtherValues
+	}
+	if r == nil || a.Image != nil {
+		return Different
+	}
+	m := &a.memory
+	elem, readOnly := m.Elem, m.ReadOnly
+	r.Describe(m)
+	if m.Device != p.Device.Info || m.Size != a.Size || m.Elem != elem || m.ReadOnly != readOnly {
+		return Different
+	}
+	a.Resident = r
+	return OtherBuffers
+}
+
+// hasSharing reports whether two arrays shared memory when the plan was made, or do now.
+func (p *Plan) hasSharing() bool {
+	for i := range p.Args {
+		a := &p.Args[i]
+		if a.AliasOf != nil || a.overlapsInput {
+			return true
+		}
+		for j := range i {
+			if a.IsArray() && a.overlaps(&p.Args[j]) {
+				return true
+			}
+		}
 	}
 	return false
 }

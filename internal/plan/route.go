@@ -112,7 +112,9 @@ func (a *Argument) needsDuplicate() bool { return a.has(In) && a.Changes || a.Si
 func (a *Argument) WritesResident() bool { return a.IsOut() || a.Changes && !a.needsDuplicate() }
 
 func (p *Plan) route(a *Argument) {
-	d, r := p.demandOn(a), &a.Route
+	var d demand
+	p.findDemand(a, &d)
+	r := &a.Route
 	r.Upload = !a.IsOut() && !d.overwritten && !d.unused
 	r.Zero = a.IsOut() && !d.overwritten
 	r.Download = d.stores && (d.changes || a.IsOut())
@@ -131,11 +133,10 @@ func (p *Plan) route(a *Argument) {
 	}
 }
 
-func (p *Plan) demandOn(a *Argument) demand {
-	d := demand{
-		stores: a.Stores, changes: a.Changes, unused: a.Param.Use.Unused, overwritten: p.overwrites(a),
-		overlapsInput: a.overlapsInput, align: p.alignment(a),
-	}
+func (p *Plan) findDemand(a *Argument, d *demand) {
+	d.stores, d.changes = a.Stores, a.Changes
+	d.unused, d.overwritten = a.Param.Use.Unused, p.overwrites(a)
+	d.overlapsInput, d.align = a.overlapsInput, p.alignment(a)
 	for i := a.Index + 1; i < len(p.Args); i++ {
 		alias := &p.Args[i]
 		if alias.AliasOf != a {
@@ -148,7 +149,6 @@ func (p *Plan) demandOn(a *Argument) demand {
 		d.overlapsInput = d.overlapsInput || alias.overlapsInput
 		d.align = max(d.align, p.alignment(alias))
 	}
-	return d
 }
 
 // alignment returns what the kernel may assume of a's address, were it used in

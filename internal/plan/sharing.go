@@ -26,14 +26,14 @@ func (a *Argument) overlaps(b *Argument) bool {
 	case a.Kind != b.Kind:
 		return false
 	case a.Kind == ResidentArray:
-		return a.extent.overlaps(b.extent)
+		return a.memory.overlaps(&b.memory.Extent)
 	case a.IsOpaque || b.IsOpaque: // each is copied before anything is stored
 		return false
 	}
 	return a.Host.Overlaps(&b.Host)
 }
 
-func (e Extent) overlaps(f Extent) bool {
+func (e *Extent) overlaps(f *Extent) bool {
 	return e.Allocation == f.Allocation && max(e.Offset, f.Offset) < min(e.Offset+e.Size, f.Offset+f.Size)
 }
 
@@ -45,7 +45,7 @@ func (a *Argument) sameForm(b *Argument) bool {
 	case a.Image != nil, b.Image != nil:
 		return false
 	case a.Kind == ResidentArray:
-		return a.extent == b.extent
+		return a.memory.Extent == b.memory.Extent
 	}
 	return a.Host == b.Host && a.Codec.Equal(b.Codec)
 }

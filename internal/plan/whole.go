@@ -8,7 +8,8 @@ package plan
 // given nor follows from the arrays that are split.
 func (p *Plan) WholeSize() []int {
 	if given := &p.given[GlobalSize]; given.given {
-		p.Whole = Range{Dims: given.dims, Global: given.n}
+		p.start(GlobalGiven, given.dims)
+		copy(p.Whole.Global[:], given.n[:given.dims])
 	} else if p.inferGlobal() != nil || p.GlobalRule == GlobalOnce {
 		return nil
 	}

@@ -33,6 +33,20 @@ func TestNearlyRepeatedCalls(t *testing.T) {
 	ot.Equal(t, append(sample.Read(t, x), sample.Read(t, y)...), []int32{3, 3, 92, 84})
 }
 
+func TestSwappedBuffers(t *testing.T) {
+	dev := ot.Device(t)
+	add := sample.Kernel(t, sample.AddSource, "add")
+	x, y := ot.Must(buffers.From(dev, []int32{0, 0})), ot.Must(buffers.From(dev, []int32{1, 2}))
+	for range 5 { // Fibonacci's numbers
+		ot.Check(t, add.Enqueue(y, x, 0))
+		ot.Check(t, add.Enqueue(x, y, 0))
+	}
+	ot.Equal(t, append(sample.Read(t, x), sample.Read(t, y)...), []int32{55, 110, 89, 178})
+	ot.Refused(t, add.Enqueue(ot.Must(buffers.New[float32](dev, 2)), y, 0), "pass []int32")
+	ot.Check(t, add.Enqueue(x, y, 0))
+	ot.Refused(t, add.Enqueue(ot.Must(buffers.New[int32](dev, 1)), y, 0), "both are indexed by id")
+}
+
 func TestCheckedMode(t *testing.T) {
 	// The overruns are small, and stay off the GPU.
 	if !ot.Isolate(t, ot.PoCL(t, "OCL_CHECK=1")...) {
