@@ -171,7 +171,8 @@ func (n Num) encode(v value) (uint64, error) {
 func (n Num) encodeFloat(v value) (b uint64, err error) {
 	f := v.float
 	if !v.isFloat {
-		if f = float64(v.magnitude); n.Size == 4 {
+		f = float64(v.magnitude)
+		if n.Size == 4 {
 			f = float64(float32(v.magnitude)) // one rounding, not two
 		}
 		if v.negative {
@@ -214,18 +215,29 @@ func Scalar(dst unsafe.Pointer, to Num, src unsafe.Pointer, from Num) error {
 		var err error
 		b, err = to.encode(v)
 		if err == nil && to.Kind == sig.Float {
-			precision := [...]int{2: 11, 4: 24, 8: 53}[to.Size]
-			switch {
-			case v.isFloat && v.float != 0 && to.decode(b).float == 0:
-				err = errVanishes
-			case !v.isFloat && bits.Len64(v.magnitude)-bits.TrailingZeros64(v.magnitude) > precision:
-				err = errInexact
-			}
+			err = to.checkRounding(v, b)
 		}
 		if err != nil {
 			return errors.New(v.String() + " " + err.Error())
 		}
 	}
 	storeBits(dst, to.Size, b)
+	return nil
+}
+
+// significandBits is a float's precision, by its size.
+var significandBits = [...]int{2: 11, 4: 24, 8: 53}
+
+// checkRounding returns an error if the float with the given bits has lost too much of v.
+func (n Num) checkRounding(v value, rounded uint64) error {
+	if v.isFloat {
+		if v.float != 0 && n.decode(rounded).float == 0 {
+			return errVanishes
+		}
+		return nil
+	}
+	if bits.Len64(v.magnitude)-bits.TrailingZeros64(v.magnitude) > significandBits[n.Size] {
+		return errInexact
+	}
 	return nil
 }

@@ -15,13 +15,15 @@ const (
 	pack    mode = 1 << iota
 	changes      // pass over the numbers that equal what pack makes of the host's
 	dryRun       // store nothing
+
+	unpackAll mode = 0
 )
 
 func unpacking(onlyChanges bool) mode {
 	if onlyChanges {
 		return changes
 	}
-	return 0
+	return unpackAll
 }
 
 // Pack fills dst with the view's elements from first on, in the device's layout.
@@ -75,9 +77,9 @@ func (c *Codec) walk(m mode, device []byte, v *View, first int) error {
 
 // row moves n elements. With an error it returns the element's index.
 func (c *Codec) row(m mode, device, host unsafe.Pointer, n, step int) (int, error) {
-	if len(c.parts) == 1 && step == c.HostSize && !c.padded && c.parts[0].n*max(c.parts[0].from.Size, 1) == c.HostSize {
+	if step == c.HostSize && c.hasNoGaps() {
 		p, each := c.parts[0], c.parts[0].n
-		p.n *= n // neither side has gaps, so the row is one run
+		p.n *= n // the whole row is one run
 		i, err := p.move(m, device, host)
 		return i / each, err
 	}
@@ -93,25 +95,19 @@ func (c *Codec) row(m mode, device, host unsafe.Pointer, n, step int) (int, erro
 	return 0, nil
 }
 
+// hasNoGaps reports whether an element is one run, which fills it on both sides.
+func (c *Codec) hasNoGaps() bool {
+	return len(c.parts) == 1 && !c.padded && c.parts[0].hostBytes() == c.HostSize
+}
+
+// move moves a run. With an error it returns the number's index in it.
 func (p *part) move(m mode, device, host unsafe.Pointer) (int, error) {
-	if p.from == (Num{}) {
-		dst, src := Bytes(host, p.n), Bytes(device, p.n)
-		if m == pack {
-			dst, src = src, dst
-		}
-		switch {
-		case m&dryRun != 0:
-		case p.swap:
-			for i := 0; i < len(src); i += 2 {
-				dst[i], dst[i+1] = src[i+1], src[i]
-			}
-		default:
-			copy(dst, src)
-		}
+	if !p.from.IsNumber() {
+		p.moveBytes(m, device, host)
 		return 0, nil
 	}
-	if p.from == (Num{sig.Float, 8}) && p.to == (Num{sig.Float, 4}) &&
-		moveFloats(m, unsafe.Slice((*float32)(device), p.n), unsafe.Slice((*float64)(host), p.n)) {
+	doublesAsFloats := p.from == Num{sig.Float, 8} && p.to == Num{sig.Float, 4}
+	if doublesAsFloats && moveFloats(m, unsafe.Slice((*float32)(device), p.n), unsafe.Slice((*float64)(host), p.n)) {
 		return 0, nil
 	}
 	for i := range p.n {
@@ -120,6 +116,22 @@ func (p *part) move(m mode, device, host unsafe.Pointer) (int, error) {
 		}
 	}
 	return 0, nil
+}
+
+func (p *part) moveBytes(m mode, device, host unsafe.Pointer) {
+	dst, src := Bytes(host, p.n), Bytes(device, p.n)
+	if m == pack {
+		dst, src = src, dst
+	}
+	switch {
+	case m&dryRun != 0:
+	case p.swap:
+		for i := 0; i < len(src); i += 2 {
+			dst[i], dst[i+1] = src[i+1], src[i]
+		}
+	default:
+		copy(dst, src)
+	}
 }
 
 func isInf(y float32) bool { return math.Float32bits(y)<<1 == 0xFF<<24 }
@@ -136,9 +148,9 @@ func moveFloats(m mode, device []float32, host []float64) bool {
 			}
 			device[i] = y
 		}
-	case 0, changes:
+	case unpackAll, changes:
 		for i, y := range device {
-			if m == 0 || math.Float32bits(y) != math.Float32bits(float32(host[i])) || isInf(y) {
+			if m == unpackAll || math.Float32bits(y) != math.Float32bits(float32(host[i])) || isInf(y) {
 				host[i] = float64(y)
 			}
 		}

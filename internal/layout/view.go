@@ -51,12 +51,16 @@ func NewAligned(size, align int) unsafe.Pointer {
 	return unsafe.Pointer(&memory[(align-past)%align])
 }
 
+// extent returns the bytes from the view's first to its last, gaps included.
 func (v *View) extent() int { return (v.Rows-1)*v.RowStep + (v.Cols-1)*v.ColStep + v.Size }
 
 // Overlaps reports whether the views share a byte.
 func (v *View) Overlaps(w *View) bool {
 	a, b := int(uintptr(v.Ptr)), int(uintptr(w.Ptr))
-	if v.Len() == 0 || w.Len() == 0 || a+v.extent() <= b || b+w.extent() <= a {
+	if v.Len() == 0 || w.Len() == 0 {
+		return false
+	}
+	if a+v.extent() <= b || b+w.extent() <= a {
 		return false
 	}
 	// Walk both views' runs of bytes in the order of their addresses.
@@ -74,6 +78,7 @@ func (v *View) Overlaps(w *View) bool {
 	return false
 }
 
+// runs is a view as n stretches of length bytes each, in the order of their addresses.
 type runs struct{ n, length, perRow, rowStep, step int }
 
 func (r runs) at(i int) int { return i/r.perRow*r.rowStep + i%r.perRow*r.step }

@@ -78,7 +78,11 @@ func TestRandomSplitsEqualOneDevice(t *testing.T) {
 	matrix := func(rows, cols int) *mat.Dense {
 		return mat.NewDense(rows, cols, ot.Make(rows*cols, func(int) float64 { return float64(r.IntN(9)) }))
 	}
-	for trial := range 150 {
+	trials := 150
+	if testing.Short() {
+		trials = 30
+	}
+	for trial := range trials {
 		count, n := 1+r.IntN(4), r.IntN(1<<r.IntN(16))
 		for i := range count {
 			lives[i].Store([]int64{1 << 40, r.Int64N(6)}[r.IntN(2)])
@@ -108,7 +112,8 @@ func TestRandomSplitsEqualOneDevice(t *testing.T) {
 			ot.Equal(t, whole.RawMatrix().Data, copied.RawMatrix().Data)
 		}
 	}
-	if t.Log(failures.Load(), "failures"); failures.Load() == 0 {
+	t.Log(failures.Load(), "failures")
+	if failures.Load() == 0 {
 		t.Error("no failure was injected")
 	}
 }
@@ -135,6 +140,9 @@ func gridSource(body string) string {
 }
 
 func TestRowsAndElements(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles many kernels")
+	}
 	g := group(t, separate(t, 2, 32<<10)...)
 	const width, height = 7, 3001
 	a := ot.Make(width*height, func(i int) int32 { return int32(i) })
@@ -205,6 +213,9 @@ func TestRefusals(t *testing.T) {
 		"for neighbours":              grid("int at = y * n + x; c[at] = a[at - n];"),
 		"a is split, but its":         {productSource, split(m), m, split(mat.NewDense(3, 3, nil)), 3, 3, ocl.GlobalSize(3, 3), cluster.Along(0)},
 	} {
+		if testing.Short() && call[0] != plain { // every other source is one more compilation
+			continue
+		}
 		ot.Refused(t, g.Run(call[0].(string), call[1:]...), want)
 		ot.Equal(t, c, make([]int32, 100))
 	}

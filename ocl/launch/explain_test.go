@@ -32,8 +32,11 @@ func explainAgrees(t *testing.T, source string, args []any, fromRun error) bool 
 		}
 	}
 	p, err := ocl.Build(source, options...)
+	if err != nil {
+		return false
+	}
 	defer p.Close()
-	if err != nil || len(p.Signatures()) != 1 {
+	if len(p.Signatures()) != 1 {
 		return false
 	}
 	plan, err := ot.Must(p.Kernel(p.Signatures()[0].Name)).Explain(rest...)

@@ -65,6 +65,7 @@ func TestMisalignedSlices(t *testing.T) {
 }
 
 func TestNoNeedlessTransfer(t *testing.T) {
+	compilesMuch(t)
 	dev := ot.Forced(t, ot.Copied)
 	const n = 100
 	for body, want := range map[string][2]int64{ // arrays uploaded and downloaded

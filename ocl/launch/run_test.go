@@ -25,6 +25,13 @@ func shorter(n, less int) int {
 	return n
 }
 
+// compilesMuch leaves a test out under -short, except on a simulator, which compiles in no time.
+func compilesMuch(t *testing.T) {
+	if testing.Short() && !ot.Traits(t).Simulator {
+		t.Skip("it compiles many kernels")
+	}
+}
+
 func TestLengths(t *testing.T) {
 	for _, n := range []int{0, 1, 2, 7, 63, 64, 65, 257, 1009, 4096, 65521, 65535, 65536, 65537, ot.Scale(t, 1000003, 3)} {
 		sample.CheckMul(t, n, sample.RunMul)
@@ -171,6 +178,7 @@ func TestNull(t *testing.T) {
 }
 
 func TestOpenCL10(t *testing.T) {
+	compilesMuch(t)
 	if !ot.Isolate(t) {
 		return
 	}
@@ -196,9 +204,7 @@ func TestOpenCL10(t *testing.T) {
 }
 
 func TestPoCLRecompilesRarely(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles with an empty cache")
-	}
+	compilesMuch(t)
 	if !ot.Isolate(t, ot.PoCL(t, "POCL_CACHE_DIR="+t.TempDir(), "OCL_CACHE="+t.TempDir())...) {
 		return
 	}
@@ -206,7 +212,8 @@ func TestPoCLRecompilesRarely(t *testing.T) {
 		sample.CheckMul(t, n, sample.RunMul)
 	}
 	compiled := ot.Must(filepath.Glob(os.Getenv("POCL_CACHE_DIR") + "/*/*/mul/*/mul.so"))
-	if t.Log(len(compiled), "compilations"); len(compiled) == 0 || len(compiled) > 6 {
+	t.Log(len(compiled), "compilations")
+	if len(compiled) == 0 || len(compiled) > 6 {
 		t.Errorf("PoCL compiled %d times: %v", len(compiled), compiled)
 	}
 }

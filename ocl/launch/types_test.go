@@ -90,7 +90,7 @@ func numbersOf(v reflect.Value) (all []reflect.Value) {
 
 func TestRandomTypesRoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 1))
-	for range ot.Scale(t, shorter(30, 4), 8) {
+	for range ot.Scale(t, shorter(30, 2), 8) {
 		var source strings.Builder
 		typ := newRandomType(r, &source, 2, false)
 		fmt.Fprintf(&source, "__kernel void k(__global %[1]s *x, %[1]s v) {\nsize_t i = get_global_id(0);\n", typ.name)
