@@ -1,7 +1,8 @@
 package types
 
 import (
-	"strconv"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
@@ -39,16 +40,37 @@ func newResultRules() map[string]resultRule {
 	add(always("half4"), "read_imageh")
 
 	add(floating, `acos acosh acospi asin asinh asinpi atan atan2 atanh atanpi atan2pi cbrt ceil copysign cos cosh cospi erfc erf
-		exp exp2 exp10 expm1 fabs fdim floor fma fmax fmin fmod fract frexp hypot ldexp lgamma lgamma_r log log2 log10 log1p logb
-		mad maxmag minmag modf nextafter pow pown powr remainder remquo rint rootn round rsqrt sin sincos sinh sinpi sqrt tan
-		tanh tanpi tgamma trunc degrees radians mix step smoothstep sign cross normalize fast_normalize`)
-	add(func(args []*Type) *Type { return floating(args).Scalar() }, "dot distance length fast_distance fast_length")
+		exp exp2 exp10 expm1 fabs fdim floor fma fmax fmin fmod fract frexp hypot lgamma lgamma_r log log2 log10 log1p logb
+		mad maxmag minmag modf nextafter pow powr remainder remquo rint round rsqrt sin sincos sinh sinpi sqrt tan
+		tanh tanpi tgamma trunc degrees radians mix step smoothstep sign cross normalize`)
+	add(scaled, "ldexp pown rootn")
+	add(single, "fast_normalize")
+	add(func(args []*Type) *Type { return single(args).Scalar() }, "fast_distance fast_length")
+	add(notANumber, "nan")
+	add(func(args []*Type) *Type { return floating(args).Scalar() }, "dot distance length")
 	add(func(args []*Type) *Type { return shapedLike(floating(args), Int) }, "ilogb")
 	add(func(args []*Type) *Type { return truthOf(floating(args)) }, `isequal isnotequal isgreater isgreaterequal isless islessequal
 		islessgreater isfinite isinf isnan isnormal isordered isunordered signbit`)
-	add(agreed, "min max clamp add_sat sub_sat hadd rhadd clz ctz popcount mad_hi mad_sat mul_hi rotate bitselect")
-	add(func(args []*Type) *Type { return agreed(args[:min(len(args), 2)]) }, "select")
-	add(first, "work_group_broadcast sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor")
+	add(agreed, "min max clamp bitselect")
+	add(integral, "add_sat sub_sat hadd rhadd clz ctz popcount mad_hi mad_sat mul_hi rotate")
+	add(selected, "select")
+	add(collective, "work_group_broadcast sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor")
+	for _, group := range []string{"work_group", "sub_group"} {
+		for _, op := range []string{"add", "min", "max"} {
+			add(collective, fmt.Sprintf("%[1]s_reduce_%[2]s %[1]s_scan_inclusive_%[2]s %[1]s_scan_exclusive_%[2]s", group, op))
+		}
+	}
+	for name := range strings.FieldsSeq("cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan") {
+		add(single, "native_"+name+" half_"+name)
+	}
+	for op := range strings.FieldsSeq("add sub xchg inc dec cmpxchg min max and or xor") {
+		add(previous("int", "uint"), "atomic_"+op)
+		add(previous("int", "uint", "long", "ulong"), "atom_"+op)
+	}
+	add(previous("int", "uint", "float"), "atomic_xchg")
+	for op := range strings.FieldsSeq("load exchange fetch_add fetch_sub fetch_or fetch_xor fetch_and fetch_min fetch_max") {
+		add(atomicValue, "atomic_"+op+" atomic_"+op+"_explicit")
+	}
 	add(magnitude, "abs abs_diff")
 	add(product24, "mul24 mad24")
 	add(upsampled, "upsample")
@@ -67,16 +89,10 @@ func builtinResult(name string, args []*Type) *Type {
 	switch {
 	case family == "convert", family == "as":
 		return converted(rest)
-	case family == "native", family == "half":
-		return shapedLike(floating(args), Float)
-	case family == "atom", family == "atomic":
-		return builtinOrUnknown(strings.TrimPrefix(pointee(first(args)).Basic, "atomic_"))
 	case strings.HasPrefix(family, "vstore"):
 		return Void
 	case strings.HasPrefix(family, "vload") && len(args) == 2:
 		return loaded(name, pointee(args[1]))
-	case strings.Contains(name, "_group_reduce_"), strings.Contains(name, "_group_scan_"):
-		return first(args)
 	}
 	return Unknown
 }
@@ -132,13 +148,19 @@ func pointee(t *Type) *Type {
 func floating(args []*Type) *Type {
 	var result *Type
 	for _, t := range args {
-		switch {
-		case !t.IsKnown():
-			return Unknown
-		case t.Scalar().Kind != sig.Float:
-		case t.Kind == sig.Vector:
+		if t.Kind == sig.Vector && t.Elem.Kind == sig.Float {
 			return t
-		case result == nil || t.Size < result.Size:
+		}
+	}
+	for _, t := range args {
+		switch {
+		case t.Kind == sig.Pointer && t.Elem.IsNumber(): // for a second result
+			if t.Elem.Kind == sig.Float && (result == nil || t.Elem.Size != result.Size) {
+				return Unknown
+			}
+		case !t.IsNumber():
+			return Unknown
+		case t.Kind == sig.Float && (result == nil || t.Size < result.Size):
 			result = t
 		}
 	}
@@ -148,31 +170,97 @@ func floating(args []*Type) *Type {
 	return result
 }
 
+// scaled is for functions of a floating-point number and an integer.
+func scaled(args []*Type) *Type {
+	if len(args) != 2 || args[0].Kind != sig.Vector && !args[1].IsNumber() {
+		return Unknown
+	}
+	return floating(args[:1])
+}
+
+// single is for functions that the specification has for float alone. Some compilers add other overloads.
+func single(args []*Type) *Type {
+	if t := floating(args); Identical(t.Scalar(), Float) {
+		return t
+	}
+	return Unknown
+}
+
+func notANumber(args []*Type) *Type {
+	code := first(args)
+	switch code.Scalar().Basic {
+	case "uint":
+		return shapedLike(code, Float)
+	case "ulong":
+		return shapedLike(code, Double)
+	}
+	return Unknown
+}
+
 // agreed is for functions whose arguments and result have one type, though a vector's may be scalars.
 func agreed(args []*Type) *Type {
+	if i := slices.IndexFunc(args, func(t *Type) bool { return t.Kind == sig.Vector }); i >= 0 {
+		return args[i]
+	}
+	if slices.ContainsFunc(args, func(t *Type) bool { return t.Kind == sig.Float }) {
+		return floating(args)
+	}
 	t := first(args)
 	for _, u := range args {
-		if u.Kind == sig.Vector {
-			return u
+		if !u.IsInteger() || u.Record != nil || u.Size != t.Size || u.Signed != t.Signed || u.Kind == sig.Bool {
+			return Unknown
 		}
-		if u.Kind == sig.Float {
-			return floating(args)
-		}
-		if !u.IsInteger() || u.Size != t.Size || u.Signed != t.Signed {
-			t = Unknown
-		}
-	}
-	if t.Kind == sig.Bool {
-		return Int
 	}
 	return integer(t.Size, t.Signed)
 }
 
-func magnitude(args []*Type) *Type {
-	t := agreed(args)
-	if !t.Scalar().IsInteger() {
+func selected(args []*Type) *Type {
+	if len(args) != 3 {
 		return Unknown
 	}
+	t := agreed(args[:2])
+	if t.Kind != sig.Vector && !args[2].IsNumber() {
+		return Unknown // a vector as the condition widens them
+	}
+	return t
+}
+
+// collective is for functions of a work-group or a sub-group, which only some devices have for narrow types.
+func collective(args []*Type) *Type {
+	if t := first(args); isPlain(t.Scalar()) && t.Scalar().Size >= 4 {
+		return t
+	}
+	return Unknown
+}
+
+// previous is for the atomic functions of OpenCL 1.x, which exist for the given types. Compilers take a
+// pointer to any other with a warning, and choose by the operand.
+func previous(overloads ...string) resultRule {
+	return func(args []*Type) *Type {
+		if t := pointee(first(args)); slices.Contains(overloads, t.Basic) {
+			return t
+		}
+		return Unknown
+	}
+}
+
+func atomicValue(args []*Type) *Type {
+	if name, atomic := strings.CutPrefix(pointee(first(args)).Basic, "atomic_"); atomic {
+		return builtinOrUnknown(name)
+	}
+	return Unknown
+}
+
+// integral is agreed for functions that exist only for integers.
+func integral(args []*Type) *Type {
+	if t := agreed(args); t.Scalar().IsInteger() {
+		return t
+	}
+	return Unknown
+}
+
+func magnitude(args []*Type) *Type {
+	t := integral(args)
 	return shapedLike(t, integer(t.Scalar().Size, false))
 }
 
@@ -197,26 +285,39 @@ func product24(args []*Type) *Type {
 }
 
 func upsampled(args []*Type) *Type {
-	high := first(args)
-	return shapedLike(high, integer(2*high.Scalar().Size, high.Scalar().Signed))
+	if len(args) != 2 {
+		return Unknown
+	}
+	high, low := args[0], args[1]
+	half := high.Scalar()
+	if !isPlain(half) || !half.IsInteger() || high.Kind != sig.Vector && !low.IsNumber() {
+		return Unknown
+	}
+	return shapedLike(high, integer(2*half.Size, half.Signed))
 }
 
 func shuffled(args []*Type) *Type {
-	if len(args) < 2 {
+	if len(args) < 2 || args[0].Kind != sig.Vector || args[len(args)-1].Kind != sig.Vector {
 		return Unknown
 	}
 	return shapedLike(args[len(args)-1], args[0].Scalar())
 }
 
 func texel(args []*Type) *Type {
-	if strings.Contains(first(args).Basic, "depth") {
+	switch image := first(args); {
+	case image.Kind != sig.Image:
+		return Unknown
+	case strings.Contains(image.Basic, "depth"):
 		return Float
 	}
 	return vectorOf(Float, 4)
 }
 
 func imageDim(args []*Type) *Type {
-	if first(args).Basic == "image3d_t" {
+	switch image := first(args); {
+	case image.Kind != sig.Image:
+		return Unknown
+	case image.Basic == "image3d_t":
 		return vectorOf(Int, 4)
 	}
 	return vectorOf(Int, 2)
@@ -225,15 +326,12 @@ func imageDim(args []*Type) *Type {
 // loaded returns the result of vloadN, vload_halfN or vloada_halfN.
 func loaded(name string, elem *Type) *Type {
 	stem := strings.TrimRight(name, "0123456789")
-	if strings.HasSuffix(stem, "_half") {
-		elem = Float
+	length := name[len(stem):]
+	switch {
+	case stem == "vload_half" || stem == "vloada_half":
+		return builtinOrUnknown("float" + length)
+	case stem == "vload" && length != "" && isPlain(elem):
+		return builtinOrUnknown(elem.Basic + length)
 	}
-	n, err := strconv.Atoi(name[len(stem):])
-	if err != nil {
-		return elem
-	}
-	if n < 2 || n > 16 || !elem.IsNumber() {
-		return Unknown
-	}
-	return vectorOf(elem, n)
+	return Unknown
 }

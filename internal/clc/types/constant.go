@@ -104,13 +104,17 @@ func (c *checker) chosenConstant(e *syntax.Conditional) (cpp.Value, *syntax.Erro
 		taken, other = other, taken
 	}
 	v, err := c.Constant(taken)
-	if err == nil && !c.TypeOf(e).IsInteger() { // the other side has a say in the type
-		_, err = c.Constant(other)
-	}
 	if err != nil {
 		return v, err
 	}
-	return convert(v, c.TypeOf(e), e.At)
+	if t := c.TypeOf(e); t.IsInteger() {
+		return convert(v, t, e.At)
+	}
+	// The other side has a say in the type, which isn't known if vec_step is part of the choice.
+	zero, err := c.Constant(other)
+	zero.N = 0
+	v, _ = cpp.Apply("+", v, zero)
+	return v, err
 }
 
 func (c *checker) measure(e *syntax.Measure) (cpp.Value, *syntax.Error) {

@@ -2,6 +2,7 @@ package types
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/cpp"
@@ -38,7 +39,7 @@ func (c *checker) exprType(e syntax.Expr) *Type {
 	case *syntax.Binary:
 		return Result(e.Op, c.value(e.X), c.value(e.Y))
 	case *syntax.Conditional:
-		return chosen(c.value(e.Cond), c.value(e.Then), c.value(e.Else))
+		return c.conditional(e)
 	case *syntax.Index:
 		return c.index(e)
 	case *syntax.Member:
@@ -62,7 +63,7 @@ func (c *checker) exprType(e syntax.Expr) *Type {
 	case *syntax.Measure:
 		c.operandType(e.Of)
 		if e.Op == "vec_step" {
-			return Int
+			return Unknown // int by the specification, but size_t in clang
 		}
 		return SizeT
 	case *syntax.StmtExpr:
@@ -71,7 +72,7 @@ func (c *checker) exprType(e syntax.Expr) *Type {
 		c.note(e.At, "a block")
 		c.apart(e.Body)
 	case *syntax.BadExpr:
-		c.note(e.Err.At, e.Err.Msg)
+		c.skip(e.Span, e.Err)
 	}
 	return Unknown
 }
@@ -84,18 +85,31 @@ func (c *checker) initializer(e syntax.Expr, t *Type) {
 		return
 	}
 	c.types[list.At] = t
-	inOrder := !list.Designated // so far, each element has had a part to itself
-	for i, elem := range list.Elems {
-		part := Unknown
-		switch {
-		case !inOrder:
-		case t.Kind == sig.Array || t.Kind == sig.Vector:
-			part = t.Elem
-		case t.Record != nil && i < len(t.Record.Fields):
-			part = t.Record.Fields[i].Type
-		}
+	for elem, part := range c.Parts(list) {
 		c.initializer(elem, part)
-		inOrder = inOrder && c.fills(elem, part)
+	}
+}
+
+// Parts yields each element of a checked list, with the type of what it initializes. That is Unknown in a list
+// with designators, and after an element that has left out its braces.
+func (c *checker) Parts(list *syntax.InitList) iter.Seq2[syntax.Expr, *Type] {
+	return func(yield func(syntax.Expr, *Type) bool) {
+		t := c.TypeOf(list)
+		inOrder := !list.Designated // so far, each element has had a part to itself
+		for i, elem := range list.Elems {
+			part := Unknown
+			switch {
+			case !inOrder:
+			case t.Kind == sig.Array || t.Kind == sig.Vector:
+				part = t.Elem
+			case t.Record != nil && i < len(t.Record.Fields):
+				part = t.Record.Fields[i].Type
+			}
+			if !yield(elem, part) {
+				return
+			}
+			inOrder = inOrder && c.fills(elem, part)
+		}
 	}
 }
 
@@ -124,6 +138,9 @@ func (c *checker) literal(e *syntax.Literal) *Type {
 	if t.Kind == cpp.String {
 		length := 1
 		for _, part := range c.file.Src.Tokens[e.Start:e.End] {
+			if part.Text[0] != '"' || strings.Contains(part.Text, `\u`) || strings.Contains(part.Text, `\U`) {
+				return Unknown // its encoding is the compiler's choice
+			}
 			length += len(cpp.Unquote(part.Text))
 		}
 		return stringType(length)
@@ -131,6 +148,9 @@ func (c *checker) literal(e *syntax.Literal) *Type {
 	if v, ok := cpp.Literal(t); ok {
 		if t.Kind == cpp.Number && (strings.Contains(t.Text, "ll") || strings.Contains(t.Text, "LL")) {
 			return longLong(!v.Unsigned, e.At)
+		}
+		if v.Long && v.Unsigned && t.Text[0] != '0' && !strings.ContainsAny(t.Text, "uU") {
+			return longLong(true, e.At) // a decimal that no long holds
 		}
 		return typeOfValue(v)
 	}
@@ -212,6 +232,8 @@ func Result(op string, x, y *Type) *Type {
 		switch {
 		case x.Kind == sig.Pointer && y.Kind == sig.Pointer:
 			return builtinTypes["ptrdiff_t"]
+		case op == "-" && !y.IsKnown(): // it may be a pointer too
+			return Unknown
 		case x.Kind == sig.Pointer:
 			return x
 		case y.Kind == sig.Pointer:
@@ -221,23 +243,64 @@ func Result(op string, x, y *Type) *Type {
 	return Common(x, y)
 }
 
-// chosen returns the type of cond ? x : y.
-func chosen(cond, x, y *Type) *Type {
+func (c *checker) conditional(e *syntax.Conditional) *Type {
+	cond, x, y := c.value(e.Cond), c.value(e.Then), c.value(e.Else)
 	switch {
-	case x.Kind == sig.Pointer && y.Kind == sig.Pointer && x.Elem.Kind == sig.Void:
-		return y // x is most likely NULL
-	case x.Kind == sig.Pointer:
+	case x.Kind == sig.Pointer && c.isNull(e.Else):
 		return x
-	case y.Kind == sig.Pointer:
+	case y.Kind == sig.Pointer && c.isNull(e.Then):
 		return y
-	case cond.Kind == sig.Vector && x.IsNumber() && Identical(x, y):
-		return shapedLike(cond, x)
-	case cond.Kind == sig.Vector && x.IsNumber() && y.IsNumber():
-		return shapedLike(cond, Common(x, y))
-	case !x.IsNumber() && Identical(x, y):
+	case x.Kind == sig.Pointer || y.Kind == sig.Pointer:
+		return eitherPointer(x, y)
+	case x.IsNumber() && y.IsNumber():
+		return eitherNumber(cond, x, y)
+	case Identical(x, y):
 		return x
 	}
 	return Common(x, y)
+}
+
+// isNull reports whether a checked expression can only be a null pointer, if it stands for a pointer at all.
+func (c *checker) isNull(e syntax.Expr) bool {
+	switch e := syntax.Unparen(e).(type) {
+	case *syntax.Ident:
+		if o := c.ObjectOf(e); o != nil && o.Kind == BuiltinConstant && o.Name == "NULL" {
+			return true
+		}
+	case *syntax.Cast:
+		if to := element(c.TypeOf(e)); to.Kind == sig.Void && to.Qualifiers == (Qualifiers{}) {
+			zero, ok := syntax.Unparen(e.X).(*syntax.Literal)
+			return ok && c.file.Text(zero.At) == "0"
+		}
+	}
+	return c.TypeOf(e).IsInteger()
+}
+
+// eitherPointer returns the type of a choice between two pointers, neither of which is plainly null.
+func eitherPointer(x, y *Type) *Type {
+	if x.Kind != y.Kind || x.Elem.Space != y.Elem.Space || !Identical(x.Elem, y.Elem) {
+		return Unknown
+	}
+	if elem := x.Elem.with(y.Elem.Qualifiers); elem != x.Elem {
+		return PointerTo(elem)
+	}
+	return x
+}
+
+// eitherNumber returns the type of a choice between two scalars. A vector as the condition makes a vector of
+// them, and then they aren't promoted.
+func eitherNumber(cond, x, y *Type) *Type {
+	t := Common(x, y)
+	if cond.Kind != sig.Vector {
+		return shapedLike(cond, t)
+	}
+	if Identical(x, y) {
+		t = x
+	}
+	if t.Size != cond.Elem.Size || !isPlain(x) || !isPlain(y) {
+		return Unknown
+	}
+	return vectorOf(t, cond.Len)
 }
 
 func (c *checker) index(e *syntax.Index) *Type {
@@ -307,13 +370,20 @@ func (c *checker) call(e *syntax.Call) *Type {
 		c.note(name.At, "a call of "+name.Name+", which is no function,")
 		return Unknown
 	}
+	result := Unknown
 	if fn := c.Callee(e); fn != nil {
-		return fn.Type.Func.Result.Unqualified()
+		result = fn.Type.Func.Result.Unqualified()
+		if c.matchesExactly(fn.Type.Func, e.Args) {
+			return result
+		}
+	} else if o.Overloaded && !MayBeBuiltin(o.Name) {
+		result = commonResult(o.Overloads)
 	}
-	if o.Overloaded && !MayBeBuiltin(o.Name) {
-		return commonResult(o.Overloads)
+	// Some compilers let the source's function hide a built-in one of its name, and others choose between them.
+	if resultRules[o.Name] != nil && !Identical(result, builtinResult(o.Name, args)) {
+		return Unknown
 	}
-	return Unknown
+	return result
 }
 
 // Callee returns the source's function that a checked call means, or nil if it is built in or can't be told.

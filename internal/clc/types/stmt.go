@@ -113,6 +113,6 @@ func (c *checker) stmt(s syntax.Stmt) {
 	case *syntax.Asm:
 		c.note(s.Start, "inline assembly")
 	case *syntax.BadStmt:
-		c.note(s.Err.At, s.Err.Msg)
+		c.skip(s.Span, s.Err)
 	}
 }

@@ -3,6 +3,9 @@
 //
 // It is no compiler, and doesn't look for mistakes. What it can't work out has the type Unknown, and what
 // might hide an effect, such as inline assembly or a name that it doesn't know, is a function's Problem.
+//
+// Types are those of a device with 64-bit addresses and double. A type that is known is the one that every
+// compiler gives, if it takes the source; where they may differ, the type is Unknown or its Size is 0.
 package types
 
 import (
@@ -112,6 +115,10 @@ func (c *checker) TypeOf(e syntax.Expr) *Type { return cmp.Or(c.types[e.Key()], 
 // ObjectOf returns what a name means where it stands. It is nil for a function that isn't declared.
 func (c *checker) ObjectOf(name *syntax.Ident) *Object { return c.objects[name.At] }
 
+// ObjectAt returns what the token at an index means, or nil. It also knows the names in a statement or an
+// expression that isn't understood, as far as they were declared before it.
+func (c *checker) ObjectAt(at int) *Object { return c.objects[at] }
+
 // TypedefOf returns the source's typedef that a specifier names, or nil.
 func (c *checker) TypedefOf(word syntax.Word) *Object { return c.objects[word.At] }
 
@@ -129,6 +136,14 @@ func errorAt(at int, format string, args ...any) *syntax.Error {
 func (c *checker) note(at int, what string) {
 	if c.problem == nil {
 		c.problem = &syntax.Error{At: at, Msg: what}
+	}
+}
+
+// skip notes a part that isn't understood, and looks its names up.
+func (c *checker) skip(s syntax.Span, err *syntax.Error) {
+	c.note(err.At, err.Msg)
+	for _, at := range c.file.Names(s) {
+		c.objects[at] = c.names[c.file.Text(at)]
 	}
 }
 

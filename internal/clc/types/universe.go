@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -101,6 +102,12 @@ func longLong(signed bool, at int) *Type {
 	return t
 }
 
+// isPlain reports whether t is one of the numbers that built-in vectors are made of.
+func isPlain(t *Type) bool {
+	number := t.Kind == sig.Int || t.Kind == sig.Uint || t.Kind == sig.Float
+	return number && t.Record == nil && t.Size > 0 && !strings.HasPrefix(t.Basic, "atomic_")
+}
+
 // vectorOf returns the vector of n elements, or elem itself if n is 1.
 func vectorOf(elem *Type, n int) *Type {
 	if n == 1 || !elem.IsKnown() {
@@ -159,36 +166,37 @@ func builtinConstant(name string) *Object {
 		o.Type = PointerTo(Void)
 	case strings.HasPrefix(name, "memory_order_"), strings.HasPrefix(name, "memory_scope_"):
 		o.Type = builtinTypes[name[:len("memory_order")]]
+	case strings.HasPrefix(name, "CLK_NULL_"): // an event, a queue or a reservation
 	case strings.HasPrefix(name, "CLK_"):
 		o.Type = Int
 	case strings.ToUpper(name) != name:
 		return nil
 	default:
-		o.Type = typeOfFloatMacro(name)
+		o.Type = cmp.Or(floatMacros[name], Unknown)
 	}
 	return o
 }
 
-func typeOfFloatMacro(name string) *Type {
-	if prefix, rest, _ := strings.Cut(name, "_"); prefix == "FLT" || prefix == "DBL" || prefix == "HALF" {
-		if rest != "MAX" && rest != "MIN" && rest != "EPSILON" {
-			return Int // a number of digits, or an exponent
+// floatMacros are the types of the macros about floating-point numbers.
+var floatMacros = newFloatMacros()
+
+func newFloatMacros() map[string]*Type {
+	all := map[string]*Type{"MAXFLOAT": Float, "HUGE_VALF": Float, "INFINITY": Float, "NAN": Float, "HUGE_VAL": Double}
+	for _, kind := range []struct {
+		prefix, suffix string
+		*Type
+	}{{"FLT_", "_F", Float}, {"DBL_", "", Double}, {"HALF_", "_H", builtinTypes["half"]}} {
+		for name := range strings.FieldsSeq("MAX MIN EPSILON") {
+			all[kind.prefix+name] = kind.Type
 		}
-		return builtinTypes[map[string]string{"FLT": "float", "DBL": "double", "HALF": "half"}[prefix]]
+		for name := range strings.FieldsSeq("DIG MANT_DIG MAX_10_EXP MAX_EXP MIN_10_EXP MIN_EXP RADIX") {
+			all[kind.prefix+name] = Int
+		}
+		for name := range strings.FieldsSeq("E LOG2E LOG10E LN2 LN10 PI PI_2 PI_4 1_PI 2_PI 2_SQRTPI SQRT2 SQRT1_2") {
+			all["M_"+name+kind.suffix] = kind.Type
+		}
 	}
-	switch {
-	case name == "MAXFLOAT", name == "HUGE_VALF", name == "INFINITY", name == "NAN":
-		return Float
-	case name == "HUGE_VAL":
-		return Double
-	case !strings.HasPrefix(name, "M_"):
-		return Unknown
-	case strings.HasSuffix(name, "_F"):
-		return Float
-	case strings.HasSuffix(name, "_H"):
-		return builtinTypes["half"]
-	}
-	return Double
+	return all
 }
 
 func stringType(length int) *Type {
