@@ -3,8 +3,6 @@ package portable
 import (
 	"regexp"
 	"strings"
-
-	"github.com/oclrun/oclrun/internal/cbody"
 )
 
 // A family is the built-in names that match a pattern, and what they need.
@@ -31,7 +29,7 @@ var builtinFunctions = []family{
 	names(need{since: 200}, `ctz get_enqueued_local_size get_(global|local)_linear_id work_group_barrier atomic_init
 		atomic_work_item_fence `+c11Atomics+`_explicit`),
 	names(need{200, "atomics", "__opencl_c_atomic_order_seq_cst"}, c11Atomics),
-	names(need{200, "atomics", "__opencl_c_atomic_scope_device"}, c11Atomics),
+	names(needDeviceScope, c11Atomics),
 	names(feature("work_group_collective_functions"), `work_group_(all|any|broadcast) work_group_(reduce|scan_inclusive|scan_exclusive)_(add|min|max)`),
 	names(feature("generic_address_space"), `to_(global|local|private) get_fence`),
 	names(feature("pipes"), `(work_group_|sub_group_)?(reserve_|commit_)?(read|write)_pipe get_pipe_(num|max)_packets is_valid_reserve_id`),
@@ -65,10 +63,10 @@ var builtinWords = []family{
 	names(need{since: 110}, scalar+`3 CLK_ADDRESS_MIRRORED_REPEAT`),
 	names(need{since: 120}, `static extern __func__ image1d(_array|_buffer)?_t image2d_array_t`),
 	names(need{since: 200}, `atomic_(u?int|u?long|float|double|flag|size_t|ptrdiff_t|u?intptr_t) ATOMIC_(VAR|FLAG)_INIT
-		memory_order_relaxed memory_scope_work_(item|group) CLK_IMAGE_MEM_FENCE`),
-	names(need{200, "atomics", "__opencl_c_atomic_order_acq_rel"}, `memory_order_(acquire|release|acq_rel)`),
+		memory_order_relaxed memory_scope_work_(item|group) CLK_IMAGE_MEM_FENCE NULL`),
+	names(needAcquireRelease, `memory_order_(acquire|release|acq_rel)`),
 	names(need{200, "atomics", "__opencl_c_atomic_order_seq_cst"}, `memory_order_seq_cst`),
-	names(need{200, "atomics", "__opencl_c_atomic_scope_device"}, `memory_scope_device`),
+	names(needDeviceScope, `memory_scope_device`),
 	names(need{200, "atomics", "__opencl_c_atomic_scope_all_devices"}, `memory_scope_all_(svm_)?devices`),
 	names(need{200, "atomics", "cl_khr_int64_base_atomics"}, `atomic_(u?long|double)`),
 	names(feature("generic_address_space"), `(__)?generic`),
@@ -79,6 +77,7 @@ var builtinWords = []family{
 		M_(E|LOG2E|LOG10E|LN2|LN10|PI|PI_2|PI_4|1_PI|2_PI|2_SQRTPI|SQRT2|SQRT1_2)`),
 	names(needHalf, `half(2|3|4|8|16) HALF_(DIG|MANT_DIG|EPSILON|MAX|MIN)`),
 	names(needImages, `image[123]d\w*_t sampler_t`),
+	names(extension("cl_khr_subgroups"), `memory_scope_sub_group`),
 	names(extension("cl_khr_depth_images"), `image2d(_array)?_depth_t`),
 	names(extension("cl_khr_gl_msaa_sharing"), `image2d(_array)?_msaa(_depth)?_t`),
 }
@@ -92,32 +91,31 @@ var (
 		time clock is(alpha|digit|alnum|space|upper|lower) to(upper|lower) l?l(round|rint)f? nearbyintf? scalbnf?`).names
 	oldAtomic        = regexp.MustCompile(`^atom_(?:(add|sub|xchg|inc|dec|cmpxchg)|min|max|and|or|xor)$`)
 	atomicsExtension = regexp.MustCompile(`^cl_khr_\w+_atomics$`)
-	halfValue        = regexp.MustCompile(`^([0-9.]*\.[0-9]*([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+|0[xX].*[pP][-+]?[0-9]+)[hH]$`)
+	halfConstant     = regexp.MustCompile(`^([0-9.]*\.[0-9]*([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+|0[xX].*[pP][-+]?[0-9]+)[hH]$`)
 	colours          = regexp.MustCompile(`^[rgba]{1,4}$`)
-	typeWord         = names(need{}, scalar+width+` size_t ptrdiff_t u?intptr_t image[123]d\w*_t sampler_t event_t queue_t clk_event_t
-		reserve_id_t ndrange_t cl_mem_fence_flags atomic_(u?int|u?long|float|double|flag)`).names
 )
-
-func isVector(typ string) bool {
-	_, n := cbody.SplitVector(typ)
-	return n > 0
-}
 
 // A builtin is what the families say of one name.
 type builtin struct {
 	called, mentioned []need
+	libc, floatMath   bool
 }
 
-func lookUp(name string) (b builtin) {
-	for _, f := range builtinFunctions {
-		if f.names.MatchString(name) {
-			b.called = append(b.called, f.need)
-		}
-	}
-	for _, f := range builtinWords {
-		if f.names.MatchString(name) {
-			b.mentioned = append(b.mentioned, f.need)
-		}
+// lookUp remembers its answers, since each takes dozens of matches.
+func (c *checker) lookUp(name string) builtin {
+	b, known := c.builtins[name]
+	if !known {
+		b = builtin{needsOf(name, builtinFunctions), needsOf(name, builtinWords), libc.MatchString(name), floatMath.MatchString(name)}
+		c.builtins[name] = b
 	}
 	return b
+}
+
+func needsOf(name string, families []family) (needs []need) {
+	for _, f := range families {
+		if f.names.MatchString(name) {
+			needs = append(needs, f.need)
+		}
+	}
+	return needs
 }

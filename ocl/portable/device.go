@@ -2,12 +2,12 @@ package portable
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/cpp"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 // A device is the least that a target promises. Sizes are in bytes.
@@ -15,6 +15,7 @@ type device struct {
 	target                              Target
 	version                             int
 	parameterSize, localSize, imagesOut int
+	parameters                          int // how many a kernel may have
 	assumed                             func(string) (string, bool)
 }
 
@@ -27,10 +28,11 @@ const (
 )
 
 func newDevice(target Target, assumed func(string) (string, bool)) (device, error) {
-	d := device{target: target, parameterSize: 1024, localSize: 32 << 10, imagesOut: 8, assumed: assumed}
+	d := device{target: target, parameterSize: 1024, localSize: 32 << 10, imagesOut: 8, parameters: 128, assumed: assumed}
 	switch target {
 	case "1.0":
 		d.version, d.parameterSize, d.localSize = 100, 256, 16<<10
+		d.parameters = math.MaxInt // 1.0 limits only their size
 	case "1.1":
 		d.version = 110
 	case "1.2":
@@ -76,6 +78,8 @@ func (d device) macro(name string) (string, bool) {
 		return strconv.Itoa(d.version), true
 	case name == "__OPENCL_C_VERSION__":
 		return strconv.Itoa(d.version), d.version >= 120
+	case name == "NULL" && d.version < 200:
+		return "", false
 	case name == "__opencl_c_int64":
 		return "1", d.version >= 300
 	case slices.Contains(coreSince11, name):
@@ -99,6 +103,9 @@ var (
 	needDouble = need{rule: "double", macro: "cl_khr_fp64"}
 	needHalf   = need{rule: "half", macro: "cl_khr_fp16"}
 	needImages = need{rule: "images", macro: "__IMAGE_SUPPORT__"}
+
+	needAcquireRelease = need{200, "atomics", "__opencl_c_atomic_order_acq_rel"}
+	needDeviceScope    = need{200, "atomics", "__opencl_c_atomic_scope_device"}
 )
 
 func extension(macro string) need { return need{rule: "extension", macro: macro} }
@@ -106,12 +113,16 @@ func extension(macro string) need { return need{rule: "extension", macro: macro}
 // feature is a part of OpenCL 2.0 that is optional in 3.0.
 func feature(name string) need { return need{200, "extension", "__opencl_c_" + name} }
 
+// meets reports whether the device has what n asks for.
+func (d device) meets(n need) bool { return d.version >= n.since && (n.macro == "" || d.has(n.macro)) }
+
 // require reports what, if the device can't meet n. All uses of one optional feature make one finding.
-func (c *checker) require(pos sigparse.Position, what string, n need) {
+func (c *checker) require(at place, what string, n need) {
 	switch {
+	case c.meets(n):
 	case c.version < n.since:
-		c.report(pos, "version", what, "%s needs OpenCL %d.%d", what, n.since/100, n.since%100/10)
-	case n.macro != "" && !c.has(n.macro):
-		c.report(pos, n.rule, n.macro, "%s needs %s, which is optional in OpenCL %s; guard it with #ifdef %[2]s", what, n.macro, c.target)
+		c.report(at, "version", what, "%s needs OpenCL %d.%d", what, n.since/100, n.since%100/10)
+	default:
+		c.report(at, n.rule, n.macro, "%s needs %s, which is optional in OpenCL %s; guard it with #ifdef %[2]s", what, n.macro, c.target)
 	}
 }

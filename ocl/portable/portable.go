@@ -5,17 +5,16 @@
 package portable
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/oclrun/oclrun/internal/cbody"
+	"github.com/oclrun/oclrun/internal/clc"
 	"github.com/oclrun/oclrun/internal/clc/cpp"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
@@ -54,110 +53,70 @@ func Check(path string, target Target, cfg sigparse.Config) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg.Predefined = dev.macro
-	fsys := cfg.FS
-	if filepath.IsAbs(path) {
-		fsys = nil
-	}
-	data, err := cpp.ReadFile(fsys, path)
+	source, err := cpp.ReadSource(cfg.FS, path)
 	if err != nil {
 		return nil, fmt.Errorf("portable: %w", err)
 	}
-	c := &checker{device: dev, first: map[string]int{}, seen: map[use]bool{}}
-	c.src, err = cpp.Run([]cpp.Source{{Name: path, Text: string(data)}},
-		cpp.Config{Defines: cfg.Defines, IncludeDirs: cfg.IncludeDirs, FS: cfg.FS, Predefined: cfg.Predefined})
-	if err == nil {
-		c.unit, err = cbody.Read(c.src)
+	src, err := cpp.Run([]cpp.Source{source}, cpp.Config{Defines: cfg.Defines, IncludeDirs: cfg.IncludeDirs, FS: cfg.FS, Predefined: dev.macro})
+	if err != nil {
+		return refusal(clc.Locate(err))
 	}
-	if e, ok := errors.AsType[*cpp.Error](err); ok {
-		return c.refusal(e)
+	unit, failure := clc.Read(src, nil)
+	if failure != nil {
+		return refusal(failure)
 	}
-	kernels, err := sigparse.ParseFile(path, cfg)
-	if err != nil && len(kernels) == 0 {
-		return nil, err
+	c := newChecker(dev, unit)
+	for i := range unit.Externals {
+		c.external(&unit.Externals[i])
 	}
-	c.toks = c.src.Tokens
-	c.walk()
 	c.pragmas()
 	c.variadicMacros()
 	c.recursion()
-	for _, k := range kernels {
-		c.kernel(k)
-	}
-	c.localMemory()
-	slices.SortStableFunc(c.findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
-	})
-	return c.findings, nil
+	c.kernels()
+	return c.findings.sorted(), nil
 }
 
+// A checker compares one source with one device.
 type checker struct {
 	device
-	src  *cpp.Result
-	toks []cpp.Token
-	unit *cbody.Unit
+	unit     *clc.Unit
+	findings findings
 
-	functions map[string]*cbody.Decl // that the source declares; the definition, if there is one
-	scopes    []map[string]variable
-
-	findings []Finding
-	first    map[string]int // indexes findings by subject
-	seen     map[use]bool
+	functions map[string][]*function // the definitions of each function that the source declares
+	builtins  map[string]builtin     // what lookUp has said
+	shared    map[*sig.Field]bool    // the structs that hostType has been through, by their first field
 }
 
-type use struct {
-	subject, file string
-	line          int
-}
-
-// report adds a finding, or counts a further line for an earlier one with the same rule and subject.
-func (c *checker) report(pos sigparse.Position, rule, subject, format string, args ...any) {
-	u := use{rule + " " + subject, pos.File, pos.Line}
-	if c.seen[u] {
-		return
+func newChecker(dev device, unit *clc.Unit) *checker {
+	return &checker{
+		device: dev, unit: unit, findings: newFindings(),
+		functions: functionsOf(unit), builtins: map[string]builtin{}, shared: map[*sig.Field]bool{},
 	}
-	c.seen[u] = true
-	if i, ok := c.first[u.subject]; ok {
-		c.findings[i].Lines++
-		return
-	}
-	c.first[u.subject] = len(c.findings)
-	c.findings = append(c.findings, Finding{pos, rule, fmt.Sprintf(format, args...), 1})
 }
-
-func (c *checker) pos(i int) sigparse.Position { return sigparse.Position(c.src.Position(c.toks[i])) }
 
 // text returns "" outside the source, so that a rule may look around freely.
-func (c *checker) text(i int) string {
-	if i < 0 || i >= len(c.toks) {
+func (c *checker) text(at int) string {
+	if at < 0 || at >= len(c.unit.File.Src.Tokens) {
 		return ""
 	}
-	return c.toks[i].Text
+	return c.unit.File.Text(at)
 }
 
-// after returns the index that follows a token, or the brackets that it opens.
-func (c *checker) after(i int) int {
-	if c.is(i, "(", "[", "{") {
-		return int(c.unit.Match[i]) + 1
-	}
-	return i + 1
-}
-
-func (c *checker) is(i int, texts ...string) bool { return slices.Contains(texts, c.text(i)) }
+func (c *checker) is(at int, texts ...string) bool { return slices.Contains(texts, c.text(at)) }
 
 var libcHeader = regexp.MustCompile(`^[<"](assert|complex|ctype|errno|fenv|float|inttypes|limits|locale|math|setjmp|signal|` +
 	`std(arg|bool|def|int|io|lib)|string|tgmath|time|wchar|wctype)\.h[>"]`)
 
 // refusal turns the preprocessor's errors that are about the target into findings.
-func (c *checker) refusal(e *cpp.Error) ([]Finding, error) {
-	pos, text := sigparse.Position(e.Pos), e.Err.Error()
-	switch header := libcHeader.FindString(text); {
-	case strings.HasPrefix(text, "#error"):
-		c.report(pos, "source", "", "the source refuses this target, and isn't checked further: %s", text)
+func refusal(e *sig.Error) ([]Finding, error) {
+	f := Finding{Pos: sigparse.Position(e.Pos), Lines: 1}
+	switch header := libcHeader.FindString(e.Msg); {
+	case strings.HasPrefix(e.Msg, "#error"):
+		f.Rule, f.Message = "source", "the source refuses this target, and isn't checked further: "+e.Msg
 	case header != "" && errors.Is(e, fs.ErrNotExist):
-		c.report(pos, "libc", "", "OpenCL C has no %s, and the source isn't checked further; remove the include", header)
+		f.Rule, f.Message = "libc", "OpenCL C has no "+header+", and the source isn't checked further; remove the include"
 	default:
-		return nil, &sigparse.Error{Pos: pos, Msg: text}
+		return nil, &sigparse.Error{Pos: f.Pos, Msg: e.Msg}
 	}
-	return c.findings, nil
+	return []Finding{f}, nil
 }
