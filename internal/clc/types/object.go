@@ -93,5 +93,3 @@ func (s *scopes) declare(o *Object) {
 		s.declared = append(s.declared, o)
 	}
 }
-
-func (s *scopes) atFileScope() bool { return len(s.starts) == 0 }
