@@ -27,6 +27,9 @@ func shorter(n, less int) int {
 
 // compilesMuch leaves a test out under -short, except on a simulator, which compiles in no time.
 func compilesMuch(t *testing.T) {
+	if ot.InChild() { // the parent has decided, and a child may need to be first to open the device
+		return
+	}
 	if testing.Short() && !ot.Traits(t).Simulator {
 		t.Skip("it compiles many kernels")
 	}
