@@ -118,6 +118,7 @@ func TestErrors(t *testing.T) {
 func FuzzCheck(f *testing.F) {
 	f.Add("typedef struct s { half h; } t; __attribute__((x)) " + body("local t a[2], *b; for (int i;;) atom_add((global long *)p, i);"))
 	f.Add("int __attribute__")
+	f.Add("int (*q)[2]; int *f(global int *g) { return f(g); }" + body("static int n, a[n]; struct { int *m; char c; } v = {p}; v.c++; @ pipe; l: goto l;"))
 	f.Fuzz(func(t *testing.T, source string) {
 		if strings.Contains(source, "include") || strings.Contains(source, "import") {
 			t.Skip("an absolute path would lead to the disk")
