@@ -8,12 +8,12 @@ step "tests on the default device"
 go test -timeout 40m ./...
 
 step "race detector"
-CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail' \
-	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/rt/...
+CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail|Fake|Scratch' \
+	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt
 
 step "tests under Oclgrind"
 go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" \
-	./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/rt ./internal/trace ./examples/blur
+	./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt ./internal/trace ./examples/blur
 
 step "examples, also under Oclgrind"
 go build -o bin/ ./examples/...

@@ -38,5 +38,6 @@
 // Four more locks make slow things happen once. They are never taken under 2 to 5:
 // Runtime.mu (finding and opening devices), built.Program.mu (making a kernel),
 // built.MacroTable.mu (asking the compiler), and that of package program's origin
-// (saving a binary), which comes before 4.
+// (saving a binary), which comes before 4. A kit.State's lock, such as linalg's,
+// is held around whole launches, and so comes before all of these.
 package rt

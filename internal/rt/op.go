@@ -24,9 +24,9 @@ type Op struct {
 	transfer.Op
 }
 
-// prepare tells the parts of Dev and Uses, once for each operation.
+// prepare passes Dev and Uses on to the parts, unless the operation is under way.
 func (o *Op) prepare() {
-	if o.Ready() {
+	if o.Active() {
 		return
 	}
 	o.On(o.Dev.Queues, o.Dev.Transfers)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"sync"
 	"weak"
 
 	"github.com/oclrun/oclrun/internal/cl"
@@ -30,6 +31,7 @@ type Mem struct {
 	allocation *memory.Allocation
 	ref        queue.Ref
 	owner      weak.Pointer[MemHandle]
+	released   sync.Once
 }
 
 // Store returns the whole allocation, which transfers address with Offset.
@@ -59,9 +61,13 @@ func (m *Mem) FreeIfUnreachable() {
 
 // free frees m. If an operation holds it, free waits, or leaves it for later.
 func (m *Mem) free(wait bool) {
-	if !m.ref.Close(wait) {
-		return
+	// A collection often meets m's cleanup at work, and must not go on before the memory is back.
+	if m.ref.Close(wait) {
+		m.released.Do(m.release)
 	}
+}
+
+func (m *Mem) release() {
 	if m.Handle != m.Store() {
 		m.Handle.Release()
 	}
@@ -70,25 +76,31 @@ func (m *Mem) free(wait bool) {
 	m.Dev.Release()
 }
 
-// NewResident makes a buffer or an image as described by m's Size, Elem and
-// Image, and gives it its first content through fill. The caller holds the device.
-func (d *Device) NewResident(m Mem, fill func(*MemHandle) error) (h *MemHandle, err error) {
-	d.Memory.CollectIfDue()
-	err = d.Memory.Retry(func() (err error) {
-		h, err = d.newResident(m, fill)
-		return err
-	}, nil)
-	return h, d.Memory.Explain(m.Size, err)
+// A Content is what a new Mem holds: Size bytes of Elem, or of an Image.
+type Content struct {
+	Size  int
+	Elem  reflect.Type
+	Image *pixels.Image
 }
 
-func (d *Device) newResident(m Mem, fill func(*MemHandle) error) (*MemHandle, error) {
-	a, err := d.Memory.Allocate(m.Size, m.Image)
+// NewResident makes a buffer or an image, and gives it its first content
+// through fill. The caller holds the device.
+func (d *Device) NewResident(c Content, fill func(*MemHandle) error) (h *MemHandle, err error) {
+	d.Memory.CollectIfDue()
+	err = d.Memory.Retry(func() (err error) {
+		h, err = d.newResident(c, fill)
+		return err
+	}, nil)
+	return h, d.Memory.Explain(c.Size, err)
+}
+
+func (d *Device) newResident(c Content, fill func(*MemHandle) error) (*MemHandle, error) {
+	a, err := d.Memory.Allocate(c.Size, c.Image)
 	if err != nil {
 		return nil, err
 	}
-	m.Handle = a.Handle
 	d.Acquire()
-	h := d.register(&m, a)
+	h := d.register(&Mem{Handle: a.Handle, Size: c.Size, Elem: c.Elem, Image: c.Image}, a)
 	if err := fill(h); err != nil {
 		h.Close()
 		return nil, err

@@ -55,7 +55,7 @@ func holding[T any](dev *device.Device, n int, f func(*rt.Device, reflect.Type) 
 
 func create[T any](dev *device.Device, n int, fill func(*rt.Op, *rt.Mem) error) (b *Buffer[T], err error) {
 	err = holding[T](dev, n, func(d *rt.Device, t reflect.Type) error {
-		h, err := d.NewResident(rt.Mem{Size: n * int(t.Size()), Elem: t}, func(h *rt.MemHandle) error { return use(h, true, fill) })
+		h, err := d.NewResident(rt.Content{Size: n * int(t.Size()), Elem: t}, func(h *rt.MemHandle) error { return use(h, true, fill) })
 		if err == nil {
 			b = &Buffer[T]{rt.Embed(h)}
 		}

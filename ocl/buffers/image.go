@@ -66,7 +66,7 @@ func newImage(dev *device.Device, f pixels.Format, size []int, fill func(*rt.Op,
 		if err := d.Memory.CheckImage(desc); err != nil {
 			return err
 		}
-		h, err := d.NewResident(rt.Mem{Size: desc.Bytes(), Image: desc}, func(h *rt.MemHandle) error { return use(h, true, fill) })
+		h, err := d.NewResident(rt.Content{Size: desc.Bytes(), Image: desc}, func(h *rt.MemHandle) error { return use(h, true, fill) })
 		if err == nil {
 			img = &Image{rt.Embed(h)}
 		}

@@ -38,11 +38,11 @@ type Op struct {
 	pinning bool
 }
 
-// On gives o its device's queues, until End.
-func (o *Op) On(s *Set) { o.set = s }
+// On starts an operation on a device's queues, with no uses yet. o must not be Active.
+func (o *Op) On(s *Set) { o.set, o.uses = s, o.uses[:0] }
 
-// Ready reports whether On has been called since the last End.
-func (o *Op) Ready() bool { return o.set != nil }
+// Active reports whether o holds memory or has a lane, which only End gives up.
+func (o *Op) Active() bool { return o.held || o.lane != nil }
 
 // Use says that o reads an allocation, or also writes to it.
 func (o *Op) Use(r *Ref, write bool) { o.uses.add(use{r, r.order, write}) }

@@ -70,20 +70,19 @@ func (r *Ref) Closed() bool {
 	return r.closed
 }
 
-// Close closes r, and reports whether this call did. While an operation holds the
-// allocation it waits, or without wait, leaves r open.
-func (r *Ref) Close(wait bool) bool {
+// Close closes r, and reports whether it is closed now. While an operation holds
+// the allocation it waits, or without wait, leaves r as it is.
+func (r *Ref) Close(wait bool) (closed bool) {
 	order := r.order
 	order.mu.Lock()
 	defer order.mu.Unlock()
 	for wait && order.held && !r.closed {
 		order.unheld.Wait()
 	}
-	if r.closed || order.held {
-		return false
+	if !order.held {
+		r.closed = true
 	}
-	r.closed = true
-	return true
+	return r.closed
 }
 
 // A use is an operation's access to an allocation.
