@@ -99,7 +99,8 @@ func buildGenerated(before string, opts ...ocl.BuildOption) (float64, error) {
 	}
 	defer p.Close()
 	var x float32
-	if err = p.Run("k", &x); err == nil && !(math.Abs(float64(x)-1.0/3) < 1e-5) {
+	err = p.Run("k", &x)
+	if err == nil && !(math.Abs(float64(x)-1.0/3) < 1e-5) {
 		err = errWrong
 	}
 	return took.Seconds(), err

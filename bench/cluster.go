@@ -36,7 +36,8 @@ func (b *bench) clusters() error {
 	} else {
 		devices, err = b.dev.Partition(1)
 	}
-	if errors.Is(err, ocl.ErrNoDevice) || errors.Is(err, errors.ErrUnsupported) || err == nil && len(devices) < 2 {
+	unavailable := errors.Is(err, ocl.ErrNoDevice) || errors.Is(err, errors.ErrUnsupported)
+	if unavailable || err == nil && len(devices) < 2 {
 		fmt.Fprintf(b.w, "| %s | absent | %s | | |\n", work, alone)
 		return nil
 	}

@@ -152,7 +152,8 @@ func (b *bench) prime() error {
 					return 0, err
 				}
 				times, err := e.Times()
-				if seconds[i] = times.Kernel.Seconds(); err != nil {
+				seconds[i] = times.Kernel.Seconds()
+				if err != nil {
 					return 0, err
 				}
 			}

@@ -68,8 +68,11 @@ func load() error {
 		failures = append(failures, err.Error())
 	}
 	first := FnGetPlatformIDs.String()
-	if h, ok := preloaded(first); ok && chosen == "" && (library == "" || symbol(h, first) != symbol(lib, first)) {
-		lib, library, isLoader = h, "a preloaded library", false
+	if h, ok := preloaded(first); ok && chosen == "" {
+		// The loader itself may be in the process already, and that is no other library.
+		if library == "" || symbol(h, first) != symbol(lib, first) {
+			lib, library, isLoader = h, "a preloaded library", false
+		}
 	}
 	if library == "" {
 		return fmt.Errorf("cannot load the OpenCL library (%s)", strings.Join(failures, "; "))

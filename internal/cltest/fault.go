@@ -81,15 +81,24 @@ func Count(f func()) map[cl.Func]int {
 // HoldTo10 holds the binding to OpenCL 1.0's functions, and panics when one of
 // that version's rules is broken. It must come before any other use of OpenCL.
 func HoldTo10() {
-	const firstNewerDeviceParam, firstVendorParam, firstNewerMemParam = 0x1034, 0x4000, 0x1107
 	cl.HoldTo(100)
 	cl.Intercept(func(fn cl.Func, args []uintptr) uintptr {
-		if fn.Since() > 100 ||
-			fn == cl.FnEnqueueNDRangeKernel && args[3] != 0 ||
-			fn == cl.FnGetDeviceInfo && args[1] >= firstNewerDeviceParam && args[1] < firstVendorParam ||
-			fn == cl.FnGetMemObjectInfo && args[1] >= firstNewerMemParam {
+		if newerThan10(fn, args) {
 			panic(fmt.Sprintf("%v%#x is not OpenCL 1.0", fn, args))
 		}
 		return cl.Call(fn, args)
 	})
+}
+
+func newerThan10(fn cl.Func, args []uintptr) bool {
+	const firstNewerDeviceParam, firstVendorParam, firstNewerMemParam = 0x1034, 0x4000, 0x1107
+	switch fn {
+	case cl.FnEnqueueNDRangeKernel:
+		return args[3] != 0 // a global offset
+	case cl.FnGetDeviceInfo:
+		return args[1] >= firstNewerDeviceParam && args[1] < firstVendorParam
+	case cl.FnGetMemObjectInfo:
+		return args[1] >= firstNewerMemParam
+	}
+	return fn.Since() > 100
 }

@@ -50,9 +50,10 @@ func (a *attempt) run(scenario func(*attempt)) (err error) {
 		}
 		if r := recover(); r != nil {
 			failure, ok := r.(abandoned)
-			if err = failure.error; !ok {
+			if !ok {
 				panic(r)
 			}
+			err = failure.error
 		}
 	}()
 	a.closers = nil

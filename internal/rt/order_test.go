@@ -84,7 +84,8 @@ func stress(t *testing.T, launches int) {
 					continue
 				default: // a Read sees every launch that any goroutine enqueued before it
 					err = add.Enqueue(zeros, counter, 1)
-					if least, most = counted.Add(1), int32(launches); v < 90 && err == nil {
+					least, most = counted.Add(1), int32(launches)
+					if v < 90 && err == nil {
 						continue
 					}
 					err = errors.Join(err, counter.Read(got))

@@ -36,7 +36,8 @@ func TestTraceAndLog(t *testing.T) {
 	ot.Check(t, json.Unmarshal(ot.Must(os.ReadFile(os.Getenv("OCL_TRACE"))), &events))
 	counts := map[string]int{}
 	for _, e := range events {
-		if counts[e.Cat]++; e.Ph == "X" && (e.Ts < 0 || e.Dur < 0 || e.Cat == "kernel" && e.Name != "mul") {
+		counts[e.Cat]++
+		if e.Ph == "X" && (e.Ts < 0 || e.Dur < 0 || e.Cat == "kernel" && e.Name != "mul") {
 			t.Errorf("%+v", e)
 		}
 	}

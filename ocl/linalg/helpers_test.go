@@ -75,7 +75,8 @@ func (c sample[T]) differs(a, b sample[T]) error {
 		product.Mul(a.gonum(), b.gonum())
 	}
 	want.each(func(i, j int, v *T) {
-		if *v = 0; !product.IsEmpty() {
+		*v = 0
+		if !product.IsEmpty() {
 			*v = T(product.At(i, j))
 		}
 	})

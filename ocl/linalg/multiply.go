@@ -12,7 +12,11 @@ func (e *engine[T]) multiply(c, a, b view[T]) error {
 	}
 	// The tiled kernels store along rows, and the thin ones want few columns.
 	thin := min(c.rows, c.cols) <= thinCols
-	if thin && c.cols > c.rows || !thin && c.colStep != 1 {
+	transpose := c.colStep != 1
+	if thin {
+		transpose = c.cols > c.rows
+	}
+	if transpose {
 		c, a, b = c.transpose(), b.transpose(), a.transpose()
 	}
 	e.mu.Lock()

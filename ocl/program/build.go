@@ -110,7 +110,7 @@ func (r request) attempt(t *target, header string) (*rt.Program, error) {
 			}
 			key := u.key()
 			p, err := t.dev.Programs.Get(key, func() (*rt.Program, error) { return u.build(key) })
-			if e, ok := errors.AsType[*BuildError](err); !ok || !strings.Contains(e.Log, wrongGuess) || len(asked.guessed) == 0 {
+			if !asked.provedWrong(err) {
 				return p, err
 			}
 		}
@@ -202,9 +202,8 @@ func (u *unit) explain(failure error) error {
 	return &BuildError{Log: failure.Error(), device: u.dev.Info.Name, cause: failure}
 }
 
-// manyKernels is the number of kernels above which PoCL's programs are cached
-// as objects. To give out an executable, PoCL first generates code for every
-// kernel, used or not, at 100 ms or more each.
+// manyKernels is the number of kernels above which programs are cached as
+// objects, where an executable's binary is costly: 100 ms or more for each kernel.
 const manyKernels = 8
 
 func (u *unit) build(key built.Key) (*rt.Program, error) {
@@ -239,9 +238,11 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 		if h, err = o.compile(u.dev); err != nil {
 			return nil, withMissing(err, u.missing(sigs))
 		}
-		if missing := u.missing(sigs); u.dev.Traits.LinksMissingFunctions && missing != "" {
-			h.Release()
-			return nil, &BuildError{Log: missing, device: u.dev.Info.Name}
+		if u.dev.Traits.LinksMissingFunctions {
+			if missing := u.missing(sigs); missing != "" {
+				h.Release()
+				return nil, &BuildError{Log: missing, device: u.dev.Info.Name}
+			}
 		}
 		u.dev.Programs.Compiles.Add(1)
 	}
@@ -268,7 +269,8 @@ func (u *unit) plan(o *origin, kernels int) error {
 	case canLink(u.dev):
 		o.onlyObject = u.dev.Traits.BinaryIsCostly && kernels > manyKernels && o.cache.Dir != ""
 		o.cacheObject = o.onlyObject || u.dev.Traits.BinaryIsCostly && len(u.libs) > 0
-		o.object, o.link = len(u.libs) > 0 || o.cacheObject, len(u.libs) > 0 || o.cacheObject
+		o.link = len(u.libs) > 0 || o.cacheObject
+		o.object = o.link
 		for _, lib := range u.libs {
 			data, err := originOf(lib).binary(lib)
 			if err != nil {

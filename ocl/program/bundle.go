@@ -22,7 +22,8 @@ func export(h *rt.ProgramHandle, w io.Writer, withSource bool) error {
 	return with(h, "export", func(p *rt.Program, o *origin) error {
 		b := bundle.Bundle{Library: o.library, Digest: o.digest, Flags: o.flags}
 		if withSource {
-			if b.Source = o.source; b.Source == "" {
+			b.Source = o.source
+			if b.Source == "" {
 				return errors.New("its source is not at hand: it, or a library of it, was loaded without one")
 			}
 		}

@@ -89,7 +89,8 @@ func floatLiteral(f float64, bits int) string {
 	text := strconv.FormatFloat(math.Abs(f), 'g', -1, bits)
 	switch {
 	case math.IsNaN(f), math.IsInf(f, 0):
-		if text = "INFINITY"; math.IsNaN(f) {
+		text = "INFINITY"
+		if math.IsNaN(f) {
 			text = "NAN"
 		}
 		if bits == 64 {

@@ -82,12 +82,18 @@ var (
 	featureTest  = regexp.MustCompile(`^(__has_\w+)\(\w+\)$`)
 )
 
-// doubtful reports whether a guess is likely to be wrong, or can't be guarded.
-func (l *lookup) doubtful() bool {
-	return slices.ContainsFunc(l.guessed, func(name string) bool {
-		_, standard := cpp.Standard(name)
-		return standard || reserved.MatchString(name) && !includeGuard.MatchString(name) || !identifier.MatchString(name)
-	})
+// doubtful reports whether any guess is.
+func (l *lookup) doubtful() bool { return slices.ContainsFunc(l.guessed, doubtfulGuess) }
+
+// doubtfulGuess reports whether it is unwise to guess that a name is undefined.
+func doubtfulGuess(name string) bool {
+	if _, standard := cpp.Standard(name); standard {
+		return true // most compilers define it
+	}
+	if !identifier.MatchString(name) {
+		return true // no #ifdef can guard the guess
+	}
+	return reserved.MatchString(name) && !includeGuard.MatchString(name)
 }
 
 // guard returns the text that fails to compile if a guess was wrong.
@@ -97,6 +103,12 @@ func (l *lookup) guard() string {
 		fmt.Fprintf(&b, "#ifdef %s\n#error %s\n#endif\n", name, wrongGuess)
 	}
 	return b.String()
+}
+
+// provedWrong reports whether a build failed at guard's text.
+func (l *lookup) provedWrong(err error) bool {
+	e, refused := errors.AsType[*BuildError](err)
+	return refused && len(l.guessed) > 0 && strings.Contains(e.Log, wrongGuess)
 }
 
 // usual are asked about along with any other name, to save later probes.

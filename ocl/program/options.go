@@ -79,12 +79,27 @@ func splitFlags(text string) (flags []string) {
 	start := 0
 	for _, at := range flagWord.FindAllStringIndex(text, -1) {
 		word := text[at[0]:at[1]]
-		if len(flags) == 0 || len(word) > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9') && !takesOperand(flags[len(flags)-1]) {
+		if len(flags) == 0 || startsFlag(word) && !takesOperand(flags[len(flags)-1]) {
 			flags, start = append(flags, ""), at[0]
 		}
 		flags[len(flags)-1] = text[start:at[1]]
 	}
 	return flags
+}
+
+// startsFlag tells a flag from a minus sign and from a negative number.
+func startsFlag(word string) bool {
+	return len(word) > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9')
+}
+
+// unquote takes off a pair of single or double quotes.
+func unquote(s string) string {
+	for _, quote := range []string{`"`, `'`} {
+		if len(s) > 1 && strings.HasPrefix(s, quote) && strings.HasSuffix(s, quote) {
+			return s[1 : len(s)-1]
+		}
+	}
+	return s
 }
 
 func addFlag(s *option.Set, flag string) error {
@@ -93,10 +108,7 @@ func addFlag(s *option.Set, flag string) error {
 	case takesOperand(kind) && operand == "":
 		return fmt.Errorf("the flag %s needs a value", kind)
 	case kind == "-I":
-		if n := len(operand); n > 1 && operand[0] == operand[n-1] && (operand[0] == '"' || operand[0] == '\'') {
-			operand = operand[1 : n-1]
-		}
-		s.IncludeDirs = append(s.IncludeDirs, operand)
+		s.IncludeDirs = append(s.IncludeDirs, unquote(operand))
 	case kind == "-D":
 		name, text, ok := strings.Cut(operand, "=")
 		if !ok {

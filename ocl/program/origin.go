@@ -38,9 +38,9 @@ type origin struct {
 	cacheObject, onlyObject bool
 
 	mu     sync.Mutex
-	data   []byte   // the newest binary, once the driver has given or taken one
-	shapes []string // that data has code for
-	saved  bool
+	data   []byte   // guarded by mu: the newest binary, once the driver has given or taken one
+	shapes []string // guarded by mu: those that data has code for
+	saved  bool     // guarded by mu
 }
 
 func originOf(p *rt.Program) *origin { return p.Origin.(*origin) }
@@ -108,8 +108,11 @@ func (o *origin) binary(p *rt.Program) (_ []byte, err error) {
 
 // Save implements built.Origin. A failure is only a later miss.
 func (o *origin) Save(p *rt.Program, shapes []string) {
-	if o.cache.Dir == "" || o.onlyObject || o.cacheObject && len(shapes) == 0 {
+	if o.cache.Dir == "" || o.onlyObject {
 		return
+	}
+	if o.cacheObject && len(shapes) == 0 {
+		return // the build has saved the object, and no launch has added code
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -14,7 +14,10 @@ import (
 // the failed try took, and may forbid the second by returning false.
 func (m *Manager) Retry(try func() error, undo func() (again bool)) error {
 	err := try()
-	if err == nil || !cl.OutOfMemory(err) || undo != nil && !undo() {
+	if err == nil || !cl.OutOfMemory(err) {
+		return err
+	}
+	if undo != nil && !undo() {
 		return err
 	}
 	m.collect()
