@@ -29,6 +29,13 @@ func (q Queue) Number(param Param) (uint64, error) {
 // enqueue calls a function whose last argument receives an event, and frees f.
 // Like every method below it stores that event in *ev, unless ev is nil.
 func (f *frame) enqueue(fn Func, ev *Event, args ...uintptr) error {
+	err := f.command(fn, ev, args...)
+	f.free()
+	return err
+}
+
+// command is enqueue for a frame that stays in use.
+func (f *frame) command(fn Func, ev *Event, args ...uintptr) error {
 	if ev != nil {
 		args[len(args)-1] = f.outPtr()
 	}
@@ -37,7 +44,6 @@ func (f *frame) enqueue(fn Func, ev *Event, args ...uintptr) error {
 		*ev = Event(f.out)
 		live.Add(1)
 	}
-	f.free()
 	return err
 }
 
@@ -100,17 +106,35 @@ type Range struct {
 	Offset, Global, Local [3]int
 }
 
+// HasOffset reports whether the first id is other than zero.
+func (r *Range) HasOffset() bool { return r.Offset[0]|r.Offset[1]|r.Offset[2] != 0 }
+
 // Launch queues a kernel with the arguments that it has now.
 func (q Queue) Launch(k Kernel, r *Range, ev *Event) error {
 	f := newFrame()
+	defer f.free()
+	return f.launch(q, k, r, ev)
+}
+
+// A Launcher launches a little sooner than Queue.Launch, since it has a frame
+// of its own. It serves one goroutine at a time.
+type Launcher struct{ frame frame }
+
+// Launch is Queue.Launch.
+func (l *Launcher) Launch(q Queue, k Kernel, r *Range, ev *Event) error {
+	l.frame.out = 0 // as in a frame from the pool: it still holds the last event
+	return l.frame.launch(q, k, r, ev)
+}
+
+func (f *frame) launch(q Queue, k Kernel, r *Range, ev *Event) error {
 	var offset, local uintptr
-	if r.Offset != [3]int{} { // OpenCL 1.0 takes only NULL
+	if r.HasOffset() { // OpenCL 1.0 takes only NULL
 		offset = f.triple(0, r.Offset)
 	}
 	if r.Local[0] != 0 {
 		local = f.triple(1, r.Local)
 	}
-	return f.enqueue(FnEnqueueNDRangeKernel, ev, uintptr(q), uintptr(k), uintptr(r.Dims), offset, f.triple(2, r.Global), local, 0, 0, 0)
+	return f.command(FnEnqueueNDRangeKernel, ev, uintptr(q), uintptr(k), uintptr(r.Dims), offset, f.triple(2, r.Global), local, 0, 0, 0)
 }
 
 // Marker returns an event that ends after all the commands queued so far.

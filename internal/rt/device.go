@@ -70,7 +70,7 @@ func (r *Runtime) newDevice(f Found, opts Options, context cl.Context, adopted q
 	d.Memory = memory.NewManager(&d.Device, opts.PoolLimit, exactSizes)
 	d.Transfers = transfer.NewEngine(&d.Device)
 	d.Programs = built.NewCache(d, &d.Device, d.Queues)
-	d.holders.Start(1)
+	d.holders.Add()
 	return d, nil
 }
 

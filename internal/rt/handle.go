@@ -56,7 +56,7 @@ type ProgramHandle struct {
 	lease   *core.Lease
 }
 
-// NewProgramHandle takes over one count of p and one of its device.
+// NewProgramHandle takes over one Enter of p.
 func NewProgramHandle(p *Program) *ProgramHandle {
 	h := &ProgramHandle{program: p}
 	h.lease = core.NewLease(h, p.Leave)
@@ -99,8 +99,12 @@ func (e Embedded) resident() *MemHandle { return e.h }
 func Embed(h *MemHandle) Embedded { return Embedded{h} }
 
 // HandleOf returns r's handle, or nil if r is or embeds a nil pointer.
-func HandleOf(r Resident) *MemHandle {
-	defer func() { _ = recover() }()
+func HandleOf(r Resident) (h *MemHandle) {
+	defer func() {
+		if h == nil { // every argument of a launch passes here, and recover isn't free
+			_ = recover()
+		}
+	}()
 	return r.resident()
 }
 

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/oclrun/oclrun/internal/config"
@@ -31,9 +32,13 @@ type writer struct {
 
 var epoch = time.Now()
 
+// off is set once it is known that no trace is wanted. Every launch asks, and this is quicker than output.
+var off atomic.Bool
+
 var output = sync.OnceValue(func() *writer {
 	path := config.Trace()
 	if path == "" {
+		off.Store(true)
 		return nil
 	}
 	f, err := os.Create(path)
@@ -47,7 +52,7 @@ var output = sync.OnceValue(func() *writer {
 })
 
 // On reports whether a trace is being written.
-func On() bool { return output() != nil }
+func On() bool { return !off.Load() && output() != nil }
 
 // Span records something that took time, on the named track.
 func Span(track, category, name string, start time.Time, length time.Duration) {

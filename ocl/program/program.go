@@ -127,9 +127,9 @@ func produce(opts []Option, f func(*target) (*rt.Program, error)) (h *rt.Program
 	if err := t.open(); err != nil {
 		return nil, err
 	}
+	defer t.dev.Release()
 	p, err := f(t)
 	if err != nil {
-		t.dev.Release()
 		return nil, err
 	}
 	return rt.NewProgramHandle(p), nil

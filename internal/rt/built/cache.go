@@ -59,9 +59,9 @@ func NewCache[D Device](owner D, dev *core.Device, queues *queue.Set) *Cache[D] 
 	}
 }
 
-// Get returns the program for key with one more holder. Only one of the
-// goroutines that ask for a missing key calls build, which sets the program's
-// Handle, Sigs and Origin.
+// Get returns the program for key, entered. The caller holds the device. Only one
+// of the goroutines that ask for a missing key calls build, which sets the
+// program's Handle, Sigs and Origin.
 func (c *Cache[D]) Get(key Key, build func() (*Program[D], error)) (*Program[D], error) {
 	for {
 		e, isNew := c.entry(key)
@@ -74,7 +74,7 @@ func (c *Cache[D]) Get(key Key, build func() (*Program[D], error)) (*Program[D],
 		if e.err != nil {
 			return nil, e.err
 		}
-		if e.program.holders.Acquire() { // otherwise it has just been evicted
+		if e.program.Enter() { // otherwise it has just been evicted
 			e.program.touch()
 			return e.program, nil
 		}
@@ -95,7 +95,8 @@ func (c *Cache[D]) entry(key Key) (e *entry[D], isNew bool) {
 func (c *Cache[D]) complete(key Key, e *entry[D], p *Program[D], err error) {
 	if err == nil {
 		p.Dev, p.cache, p.key, p.kernels = c.owner, c, key, map[string]*Kernel[D]{}
-		p.holders.Start(2) // the caller and the cache
+		p.holders.Add() // the cache
+		p.Enter()
 		p.lastUse.Store(c.clock.Add(1))
 	}
 	c.mu.Lock()

@@ -32,6 +32,9 @@ type Program[D Device] struct {
 	cache   *Cache[D]
 	key     Key
 	holders core.Count
+	// All who have entered share one hold on p and one on its device, which
+	// makes it cheap for a launch to enter while a handle is open.
+	entered core.Count
 	lastUse atomic.Int64
 	shapes  []string // guarded by cache.mu
 
@@ -48,7 +51,9 @@ func (p *Program[D]) touch() {
 }
 
 // Enter holds p and its device, unless either is gone.
-func (p *Program[D]) Enter() bool {
+func (p *Program[D]) Enter() bool { return p.entered.Acquire() || p.enterFirst() }
+
+func (p *Program[D]) enterFirst() bool {
 	if !p.Dev.Acquire() {
 		return false
 	}
@@ -56,11 +61,20 @@ func (p *Program[D]) Enter() bool {
 		p.Dev.Release()
 		return false
 	}
+	if first := p.entered.Add(); !first {
+		p.leaveLast() // another goroutine was quicker, and its holds serve both
+	}
 	return true
 }
 
 // Leave undoes Enter.
 func (p *Program[D]) Leave() {
+	if p.entered.Drop() {
+		p.leaveLast()
+	}
+}
+
+func (p *Program[D]) leaveLast() {
 	p.release()
 	p.Dev.Release()
 }

@@ -14,11 +14,11 @@ var lastID atomic.Uint64
 // NewID returns a number that no other object has had.
 func NewID() uint64 { return lastID.Add(1) }
 
-// Count counts an object's holders. Once it has reached zero it stays there.
+// Count counts an object's holders. Once it has reached zero, Acquire fails.
 type Count struct{ n atomic.Int64 }
 
-// Start sets the number of a new object's holders.
-func (c *Count) Start(n int64) { c.n.Store(n) }
+// Add adds a holder even if there is none, as a new object needs.
+func (c *Count) Add() (first bool) { return c.n.Add(1) == 1 }
 
 // Acquire adds a holder, unless the object is gone.
 func (c *Count) Acquire() bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unique"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
@@ -49,7 +50,7 @@ type gate struct {
 
 // An item is an entry of PoCL's list. It serves grids up to its width.
 type item struct {
-	program [32]byte
+	program unique.Handle[[32]byte]
 	offset  bool
 	width   int
 }
@@ -62,13 +63,13 @@ type gateUser struct {
 func (u gateUser) idle() bool { return u.lane.ended(u.last) }
 
 // gate returns k's gate for a local size, with k locked.
-func (k *Kernel) gate(gates *Gates, local [3]int) *gate {
+func (k *Kernel) gate(gates *Gates, local *[3]int) *gate {
 	for _, g := range k.gates {
-		if g.key.local == local {
+		if sameSize(&g.key.local, local) {
 			return g
 		}
 	}
-	g := gates.hold(gateKey{k.code.Family, k.code.Kernel, local})
+	g := gates.hold(gateKey{k.code.Family, k.code.Kernel, *local})
 	k.gates = append(k.gates, g)
 	return g
 }
@@ -130,7 +131,7 @@ func (g *gate) launch(o *Op, k *Kernel, r *cl.Range, last bool) (number uint64, 
 		return 0, err
 	}
 	if !same {
-		g.item = item{k.code.Program, hasOffset(r), widest(r)}
+		g.item = item{k.code.Program, r.HasOffset(), widest(r)}
 		g.users = g.users[:0]
 		g.gates.items.Add(1)
 	}
@@ -146,7 +147,7 @@ func (g *gate) launch(o *Op, k *Kernel, r *cl.Range, last bool) (number uint64, 
 // serves reports whether PoCL is sure to take the item in use for a launch.
 func (g *gate) serves(k *Kernel, r *cl.Range) bool {
 	mayBeEvicted := g.gates.items.Load()-g.stamp >= itemsUntilEviction
-	return !mayBeEvicted && g.item.program == k.code.Program && g.item.offset == hasOffset(r) && widest(r) <= g.item.width
+	return !mayBeEvicted && g.item.program == k.code.Program && g.item.offset == r.HasOffset() && widest(r) <= g.item.width
 }
 
 func (g *gate) indexOf(l *lane) int {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"sync"
 	"sync/atomic"
+	"unique"
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
@@ -14,7 +15,7 @@ import (
 type Code struct {
 	// Family is the same for all programs of one source, and Program tells those apart.
 	Family  string
-	Program [32]byte
+	Program unique.Handle[[32]byte]
 	Kernel  string
 }
 
@@ -26,12 +27,13 @@ type Kernel struct {
 	newShape func(Shape)
 	quick    atomic.Bool // the latest wait for it was short
 
-	mu      sync.Mutex
-	args    []setArg           // guarded by mu: what the driver has now
-	pointer uintptr            // guarded by mu: a handle's value, at an address that stays put
-	gates   []*gate            // guarded by mu: one for each local size so far
-	shapes  map[Shape]struct{} // guarded by mu: launched so far
-	shape   Shape              // guarded by mu: the latest
+	mu       sync.Mutex
+	args     []setArg           // guarded by mu: what the driver has now
+	pointer  uintptr            // guarded by mu: a handle's value, at an address that stays put
+	launcher cl.Launcher        // guarded by mu
+	gates    []*gate            // guarded by mu: one for each local size so far
+	shapes   map[Shape]struct{} // guarded by mu: launched so far
+	shape    Shape              // guarded by mu: the latest
 }
 
 // NewKernel takes handle over. Unless newShape is nil, it is called at the first
@@ -63,6 +65,14 @@ type setArg struct {
 	valid bool
 }
 
+func (have *setArg) is(a *Arg) bool {
+	if !have.valid || a.ID != have.ID {
+		return false
+	}
+	// An object has nothing but its ID.
+	return a.ID != 0 || a.Local == have.Local && bytes.Equal(a.Bytes, have.Bytes)
+}
+
 // ArgFailure says which argument a driver or a conversion refused.
 type ArgFailure struct {
 	Index int
@@ -76,7 +86,7 @@ func (e *ArgFailure) Unwrap() error { return e.Err }
 func (k *Kernel) setArgs(args []Arg) error {
 	for i := range args {
 		a, have := &args[i], &k.args[i]
-		if have.valid && a.ID == have.ID && a.Local == have.Local && bytes.Equal(a.Bytes, have.Bytes) {
+		if have.is(a) {
 			continue
 		}
 		var err error
@@ -106,15 +116,21 @@ type Shape struct {
 	offset, large bool
 }
 
-func hasOffset(r *cl.Range) bool { return r.Offset[0]|r.Offset[1]|r.Offset[2] != 0 }
-func widest(r *cl.Range) int     { return max(r.Global[0], r.Global[1], r.Global[2]) }
+func (s *Shape) is(t *Shape) bool {
+	return sameSize(&s.local, &t.local) && s.offset == t.offset && s.large == t.large
+}
+
+// sameSize is *a == *b without the function call that Go makes of that, which every launch would feel.
+func sameSize(a, b *[3]int) bool { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] }
+
+func widest(r *cl.Range) int { return max(r.Global[0], r.Global[1], r.Global[2]) }
 
 func (k *Kernel) noteShape(r *cl.Range) {
 	if k.newShape == nil {
 		return
 	}
-	s := Shape{r.Local, hasOffset(r), widest(r) >= driver.SmallGrid}
-	if s == k.shape {
+	s := Shape{r.Local, r.HasOffset(), widest(r) >= driver.SmallGrid}
+	if s.is(&k.shape) {
 		return
 	}
 	k.shape = s

@@ -57,6 +57,10 @@ func (l *lane) start() error {
 	if l.queue() != 0 {
 		return nil
 	}
+	return l.makeQueue()
+}
+
+func (l *lane) makeQueue() error {
 	var properties uintptr
 	if l.timed {
 		properties = cl.QueueProfiling

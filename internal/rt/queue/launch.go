@@ -5,19 +5,26 @@ import "github.com/oclrun/oclrun/internal/cl"
 // Launch queues k over each range, after all earlier work on o's memory. It
 // calls Begin if that wasn't done. last says that Wait comes next.
 func (o *Op) Launch(k *Kernel, args []Arg, ranges []cl.Range, last bool) error {
+	return o.launch(k, args, ranges, last, true)
+}
+
+func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last, stays bool) error {
 	if o.held {
 		o.uses.lock()
 	} else if err := o.uses.lockUnheld(); err != nil {
 		return err
 	}
 	defer o.uses.unlock()
+	awaited := o.uses.awaited(o.set)
 	if o.lane == nil {
-		if err := o.begin(); err != nil {
+		if err := o.pickLane(awaited, stays); err != nil {
 			return err
 		}
 	}
-	if err := o.uses.follow(o.lane); err != nil {
-		return err
+	if awaited.without(o.lane) != 0 {
+		if err := o.uses.follow(o.lane); err != nil {
+			return err
+		}
 	}
 	number, err := o.launchRanges(k, args, ranges, last)
 	if number != 0 { // also if only the first range was queued
@@ -39,7 +46,7 @@ func (o *Op) launchRanges(k *Kernel, args []Arg, ranges []cl.Range, last bool) (
 		r, last := &ranges[i], last && i == len(ranges)-1
 		var n uint64
 		if o.set.dev.Traits.OverlapAborts {
-			n, err = k.gate(o.set.gates, r.Local).launch(o, k, r, last)
+			n, err = k.gate(o.set.gates, &r.Local).launch(o, k, r, last)
 		} else {
 			n, err = o.launchRange(k, r, last)
 		}
@@ -54,7 +61,7 @@ func (o *Op) launchRanges(k *Kernel, args []Arg, ranges []cl.Range, last bool) (
 
 func (o *Op) launchRange(k *Kernel, r *cl.Range, last bool) (number uint64, err error) {
 	earlier := o.lane.queued.Load()
-	if err := o.Queue().Launch(k.handle, r, o.Event(Running, last)); err != nil {
+	if err := k.launcher.Launch(o.Queue(), k.handle, r, o.Event(Running, last)); err != nil {
 		return 0, err
 	}
 	o.upTo = earlier
@@ -63,7 +70,7 @@ func (o *Op) launchRange(k *Kernel, r *cl.Range, last bool) (number uint64, err 
 
 // Enqueue is a whole operation that is only a launch, and that nobody waits for.
 func (o *Op) Enqueue(k *Kernel, args []Arg, ranges []cl.Range) error {
-	err := o.Launch(k, args, ranges, false)
+	err := o.launch(k, args, ranges, false, false)
 	if err == nil {
 		err = o.Flush()
 	}

@@ -28,6 +28,7 @@ type Op struct {
 	uses    uses
 	lane    *lane
 	kernel  *Kernel
+	counted bool // in lane.ops
 	held    bool
 	busy    bool // the lane may have work that this Op must wait for
 	waited  bool
@@ -68,9 +69,12 @@ func (o *Op) Held() bool { return o.held }
 
 // Unhold lets other work follow the commands that o has queued.
 func (o *Op) Unhold() {
-	if !o.held {
-		return
+	if o.held {
+		o.unhold()
 	}
+}
+
+func (o *Op) unhold() {
 	o.uses.lock()
 	defer o.uses.unlock()
 	if o.busy {
@@ -101,25 +105,42 @@ func (o *Op) Begin() error {
 	}
 	o.uses.lock()
 	defer o.uses.unlock()
-	return o.begin()
-}
-
-// begin is Begin with the uses locked.
-func (o *Op) begin() error {
-	l := o.set.claim(o.uses.awaited(o.set), o.Timed || trace.On())
-	err := l.start()
-	if err == nil && o.held {
-		err = o.uses.follow(l)
-	}
-	if err != nil {
-		l.ops.Add(-1)
+	awaited := o.uses.awaited(o.set)
+	if err := o.pickLane(awaited, true); err != nil || !o.held {
 		return err
 	}
-	if o.held {
-		o.busy = o.set.adopted || o.uses.awaited(o.set) != 0
+	if err := o.uses.follow(o.lane); err != nil {
+		o.leaveLane()
+		return err
 	}
-	o.lane, o.upTo = l, l.queued.Load()
+	o.busy = o.set.adopted || awaited != 0
 	return nil
+}
+
+// pickLane gives o a lane. An operation that stays counts as load there; one
+// that ends at once needs to be counted only to keep others off an idle lane.
+func (o *Op) pickLane(awaited laneMask, stays bool) error {
+	timed := o.Timed || trace.On()
+	o.lane = o.set.natural(awaited, timed)
+	o.counted = o.lane == nil || stays
+	if o.lane == nil {
+		o.lane = o.set.claimIdle(timed)
+	} else if stays {
+		o.lane.ops.Add(1)
+	}
+	if err := o.lane.start(); err != nil {
+		o.leaveLane()
+		return err
+	}
+	o.upTo = o.lane.queued.Load()
+	return nil
+}
+
+func (o *Op) leaveLane() {
+	if o.counted {
+		o.lane.ops.Add(-1)
+	}
+	o.lane, o.counted = nil, false
 }
 
 // Queue returns the queue for o's commands. Each of them must take Event's result.
@@ -139,12 +160,18 @@ func (o *Op) Event(p Phase, last bool) *cl.Event {
 		o.spans = append(o.spans, span{phase: p})
 		return &o.spans[len(o.spans)-1].event
 	}
-	o.last.Release()
-	o.last = 0
+	o.dropEvent()
 	if last && !o.set.dev.Traits.WaitsByFinish {
 		return &o.last
 	}
 	return nil
+}
+
+func (o *Op) dropEvent() {
+	if o.last != 0 {
+		o.last.Release()
+		o.last = 0
+	}
 }
 
 // Busy reports whether Wait has anything to wait for.
@@ -214,18 +241,15 @@ func (o *Op) End() {
 	if len(o.spans) > 0 {
 		o.readTimes()
 	}
-	o.last.Release()
+	o.dropEvent()
 	if o.pinning {
 		o.pinner.Unpin()
 	}
 	o.Unhold()
-	if l := o.lane; l != nil {
-		if !o.busy && o.waited {
-			raise(&l.done, o.upTo)
-		}
-		l.ops.Add(-1)
+	if o.lane != nil && o.waited && !o.busy {
+		raise(&o.lane.done, o.upTo)
 	}
-	clear(o.uses)
-	o.set, o.uses, o.lane, o.kernel, o.last = nil, o.uses[:0], nil, nil, 0
+	o.leaveLane()
+	o.kernel = nil
 	o.pinning, o.busy, o.waited = false, false, false
 }

@@ -176,7 +176,7 @@ func (us uses) awaited(s *Set) (lanes laneMask) {
 func (us uses) follow(l *lane) error {
 	for i := range us {
 		h := us[i].after()
-		for m := h.lanes &^ (1 << l.index); m != 0; m &= m - 1 {
+		for m := h.lanes.without(l); m != 0; m &= m - 1 {
 			other := &l.set.lanes[m.lowest()]
 			last := h.last[other.index]
 			if other.ended(last) || last <= l.behind[other.index].Load() {

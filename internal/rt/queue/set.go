@@ -84,30 +84,41 @@ func (s *Set) Free() {
 // A laneMask has a bit for each lane.
 type laneMask uint16
 
-func (m laneMask) lowest() int { return bits.TrailingZeros16(uint16(m)) }
+func (m laneMask) without(l *lane) laneMask { return m &^ (1 << l.index) }
+func (m laneMask) lowest() int              { return bits.TrailingZeros16(uint16(m)) }
 
-// claim chooses a lane and counts one more operation on it. It prefers one of
-// those that the work must wait for anyway, and then an idle one.
-func (s *Set) claim(awaited laneMask, timed bool) *lane {
-	kind := s.lanes[:lanesPerKind]
+// kind returns the lanes that keep times, or those that don't.
+func (s *Set) kind(timed bool) []lane {
 	if timed {
-		kind = s.lanes[lanesPerKind:]
+		return s.lanes[lanesPerKind:]
+	}
+	return s.lanes[:lanesPerKind]
+}
+
+// natural returns the lane that work belongs on, or nil if any will do. That is
+// one of those that it must wait for anyway, where waiting costs nothing.
+func (s *Set) natural(awaited laneMask, timed bool) *lane {
+	if s.adopted {
+		return &s.lanes[0]
+	}
+	if timed {
 		awaited >>= lanesPerKind
 	}
-	var l *lane
-	switch {
-	case s.adopted:
-		l = &s.lanes[0]
-	case awaited.lowest() < lanesPerKind:
-		l = &kind[awaited.lowest()]
-	default:
-		for i := range kind {
-			if l := &kind[i]; l.ended(l.queued.Load()) && l.ops.CompareAndSwap(0, 1) {
-				return l
-			}
-		}
-		l = s.leastBusy(kind)
+	if i := awaited.lowest(); i < lanesPerKind {
+		return &s.kind(timed)[i]
 	}
+	return nil
+}
+
+// claimIdle returns an idle lane, or else the least busy, with one more operation counted on it.
+func (s *Set) claimIdle(timed bool) *lane {
+	lanes := s.kind(timed)
+	for i := range lanes {
+		if l := &lanes[i]; l.ended(l.queued.Load()) && l.ops.CompareAndSwap(0, 1) {
+			return l
+		}
+	}
+	l := s.leastBusy(lanes)
 	l.ops.Add(1)
 	return l
 }
