@@ -128,10 +128,10 @@ func (h *header) write(s syntax.Span, dropStorage bool) {
 }
 
 func spaced(previous, word string) bool {
-	switch {
-	case previous == "(" || previous == "[":
+	switch previous {
+	case "(", "[":
 		return false
-	case previous == ",":
+	case ",":
 		return true
 	}
 	return len(word) != 1 || !strings.Contains("()[],;", word)
