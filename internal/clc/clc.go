@@ -3,12 +3,13 @@
 //
 // Each stage is a package, whose result is a value that can be printed and tested by itself:
 //
-//	cpp     tokens, with their places in the user's files
-//	syntax  one immutable tree
-//	types   an object for every name and a type for every expression, in tables beside the tree
-//	ir      a function as instructions
-//	use     what a kernel does with its work-item and its pointers
-//	sig     the signatures that come out
+//	cpp       tokens, with their places in the user's files
+//	syntax    one immutable tree
+//	types     an object for every name and a type for every expression, in tables beside the tree
+//	ir        a function as instructions
+//	use       what a kernel does with its work-item and its pointers
+//	symbolic  each access that a kernel makes, as an expression; package access holds that record
+//	sig       the signatures that come out
 //
 // Only the declarations at file scope are read at once. A body goes through the stages when a kernel that is
 // asked for first reaches it.
@@ -20,6 +21,7 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/clc/ir"
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/symbolic"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
 	"github.com/oclrun/oclrun/internal/clc/types"
 	"github.com/oclrun/oclrun/internal/clc/use"
@@ -30,6 +32,7 @@ import (
 type Unit struct {
 	*types.Unit
 	analyser *use.Analyser
+	recorder *symbolic.Recorder
 }
 
 // Read reads a preprocessed source. linked describes the functions that it only declares, and that a library
@@ -40,7 +43,8 @@ func Read(src *cpp.Result, linked map[string]sig.Usage) (*Unit, *sig.Error) {
 		return nil, &sig.Error{Pos: sig.Position(src.Position(src.Tokens[err.At])), Msg: err.Msg, Cause: errors.New(err.Msg)}
 	}
 	checked := types.Check(file)
-	return &Unit{checked, use.NewAnalyser(ir.NewProgram(checked), linked)}, nil
+	program := ir.NewProgram(checked)
+	return &Unit{checked, use.NewAnalyser(program, linked), symbolic.NewRecorder(program)}, nil
 }
 
 // Locate returns the preprocessor's error as the front end's.

@@ -83,6 +83,21 @@ func checkStages(t *testing.T, u *Unit) (functions int) {
 	return functions
 }
 
+// checkRecords checks that each record of accesses is well formed, and returns how many kernels have none.
+func checkRecords(t *testing.T, u *Unit) (missing int) {
+	t.Helper()
+	set := u.Kernels()
+	for _, head := range set.Heads() {
+		record := set.Record(head.Name)
+		if record == nil {
+			missing++
+		} else if err := record.Check(len(set.Kernel(head.Name).Params)); err != nil {
+			t.Errorf("%s: %v\n%v", head.Name, err, record)
+		}
+	}
+	return missing
+}
+
 func TestEveryFunctionOfDarktable(t *testing.T) {
 	if testing.Short() {
 		t.Skip("reads real kernels")
@@ -105,6 +120,9 @@ func TestEveryFunctionOfDarktable(t *testing.T) {
 		}
 		if understood := checkStages(t, u); understood != bodies {
 			t.Errorf("%s: %d of %d functions are understood", path, understood, bodies)
+		}
+		if missing := checkRecords(t, u); missing > 0 {
+			t.Errorf("%s: %d kernels have no record of their accesses", path, missing)
 		}
 	}
 }
@@ -131,7 +149,7 @@ func FuzzStages(f *testing.F) {
 			return
 		}
 		if u, failure := Read(src, nil); failure == nil {
-			u.Kernels().All()
+			checkRecords(t, u)
 			u.Interface()
 			checkStages(t, u)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/oclrun/oclrun/internal/clc/access"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
 	"github.com/oclrun/oclrun/internal/clc/types"
@@ -17,7 +18,13 @@ const maxNodes = 1 << 22
 // analysed when the set is first asked for it.
 func (u *Unit) Kernels() *sig.Set {
 	kernels, declarations := u.Signatures()
-	return sig.NewSet(kernels, func(i int, k *sig.Kernel) { u.analyse(k, declarations[i]) })
+	return sig.NewSet(kernels, func(i int, k *sig.Kernel) *access.Kernel {
+		u.analyse(k, declarations[i])
+		if !k.Usage.Known {
+			return nil
+		}
+		return u.recorder.Kernel(declarations[i].Func)
+	})
 }
 
 // Signatures returns the kernels of Kernels without any analysis, and the declaration of each.

@@ -1,6 +1,10 @@
 package sig
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/oclrun/oclrun/internal/clc/access"
+)
 
 // A Set is a program's kernels. A kernel's body is analysed when the kernel is first asked for, so a
 // program that runs one kernel of hundreds pays for one. It is safe for concurrent use.
@@ -9,10 +13,11 @@ type Set struct {
 	byName map[string]int
 
 	mu      sync.Mutex
-	kernels []Kernel // each one's Usage and Uses are guarded by mu until it is analysed
-	pending []bool   // guarded by mu: the kernels that aren't analysed yet
-	left    int      // guarded by mu: how many those are
-	analyse Analyser // guarded by mu; nil once none is left, which frees the source's tree
+	kernels []Kernel         // each one's Usage and Uses are guarded by mu until it is analysed
+	records []*access.Kernel // likewise
+	pending []bool           // guarded by mu: the kernels that aren't analysed yet
+	left    int              // guarded by mu: how many those are
+	analyse Analyser         // guarded by mu; nil once none is left, which frees the source's tree
 }
 
 // A Head is what is known of a kernel without any analysis.
@@ -21,13 +26,15 @@ type Head struct {
 	WorkGroupSize [3]int
 }
 
-// An Analyser fills in the Usage of the set's ith kernel, and the Use of each parameter.
-type Analyser func(i int, k *Kernel)
+// An Analyser fills in the Usage of the set's ith kernel, and the Use of each parameter. It returns the record of
+// the kernel's accesses, or nil if it has none.
+type Analyser func(i int, k *Kernel) *access.Kernel
 
 // NewSet takes kernels over. If analyse is nil they are complete. Otherwise it is called at most once for
 // each, and never concurrently.
 func NewSet(kernels []Kernel, analyse Analyser) *Set {
 	s := &Set{heads: make([]Head, len(kernels)), byName: make(map[string]int, len(kernels)), kernels: kernels, pending: make([]bool, len(kernels))}
+	s.records = make([]*access.Kernel, len(kernels))
 	for i := len(kernels) - 1; i >= 0; i-- { // of two with one name, the first counts
 		s.heads[i] = Head{kernels[i].Name, kernels[i].WorkGroupSize}
 		s.byName[kernels[i].Name] = i
@@ -54,6 +61,14 @@ func (s *Set) Kernel(name string) *Kernel {
 	return &s.kernels[i]
 }
 
+// Record returns the record of a kernel's accesses, or nil if it has none. It is read-only.
+func (s *Set) Record(name string) *access.Kernel {
+	if s.Kernel(name) == nil {
+		return nil
+	}
+	return s.records[s.byName[name]]
+}
+
 // All returns every kernel, analysed. They are read-only.
 func (s *Set) All() []Kernel {
 	s.mu.Lock()
@@ -75,7 +90,7 @@ func (s *Set) complete(i int) {
 	if !s.pending[i] {
 		return
 	}
-	s.analyse(i, &s.kernels[i])
+	s.records[i] = s.analyse(i, &s.kernels[i])
 	s.pending[i] = false
 	s.left--
 	if s.left == 0 {

@@ -44,7 +44,7 @@ func (c *checker) enter(o *Object) {
 }
 
 func (c *checker) declareVariable(d Declared, init syntax.Expr, shared bool) {
-	o := &Object{Kind: Variable, Name: d.Name, At: d.At, Type: d.Type, Shared: shared}
+	o := &Object{Kind: Variable, Name: d.Name, At: d.At, Type: d.Type, Init: init, Shared: shared}
 	if shared && o.Type.Space == NoSpace && o.Type.Kind != sig.Sampler {
 		o.Type = o.Type.with(Qualifiers{Space: Global})
 	}

@@ -1,0 +1,166 @@
+package symbolic
+
+import (
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/clc/access"
+	"github.com/oclrun/oclrun/internal/clc/ir"
+	"github.com/oclrun/oclrun/internal/clc/types"
+)
+
+// A recorded is an access while the record is being made.
+type recorded struct {
+	access.Access
+	scope   *scope
+	at      int // a token
+	atomic  bool
+	ordered bool // the result of an atomic operation depends on whose turn comes first
+}
+
+// access records a, of a t through a pointer. A width of 0 is one that isn't known.
+func (x *run) access(p value, t *types.Type, a recorded, in *ir.Instr) {
+	if p.kind == pointer && a.Width > 0 && x.arrays[p.array].Kind != access.Anywhere {
+		a.Array, a.Offset = p.array, p.node
+		x.record(a, in)
+		return
+	}
+	x.observe(p)
+	if a.Write && (p.kind == pointer && x.arrays[p.array].Global || p.kind != pointer && mayBeGlobal(t)) {
+		x.writeElsewhere(in)
+	}
+}
+
+func (x *run) writeElsewhere(in *ir.Instr) {
+	x.record(recorded{Access: access.Access{Array: access.Elsewhere, Offset: x.opaque(access.Ulong), Width: 1, Write: true, Partial: true}}, in)
+}
+
+func (x *run) record(a recorded, in *ir.Instr) {
+	if !x.trial && !x.dead() {
+		a.scope, a.at = x.scope, in.At()
+		x.accesses = append(x.accesses, a)
+	}
+}
+
+// isHarmless reports whether an access lies inside a variable whatever the launch, and leaves nothing behind.
+func (x *run) isHarmless(a *recorded) bool {
+	array := x.arrays[a.Array]
+	offset, constant := x.valueOf(a.Offset)
+	return constant && array.Kind == access.Declared && offset >= 0 && offset <= array.Size-a.Width && (!a.Write || !array.Global)
+}
+
+// finish returns the record, with only the scopes and the nodes that its accesses need.
+func (x *run) finish() *access.Kernel {
+	x.observeHidden()
+	k := &access.Kernel{Arrays: x.arrays, Strided: x.isStrided()}
+	for _, r := range x.observed {
+		k.Observed |= x.deps[r]
+	}
+	if x.unseen {
+		k.Observed |= access.AnyIDDep
+	}
+	f := finisher{run: x, record: k, refs: make([]access.Ref, len(x.nodes))}
+	k.Nodes = make([]access.Node, 1, min(len(x.nodes), 32))
+	f.addScope(f.plant(), 0)
+	if len(k.Nodes) > access.MaxNodes || len(k.Scopes) > access.MaxScopes || len(k.Accesses) > access.MaxAccesses {
+		return nil
+	}
+	return k
+}
+
+// observeHidden observes the sources of each loop's variable that is used where its value is opaque.
+func (x *run) observeHidden() {
+	if len(x.hidden) == 0 {
+		return
+	}
+	pending, seen := slices.Clone(x.observed), make([]bool, len(x.nodes))
+	for _, s := range x.tested {
+		pending = append(pending, s.cond)
+	}
+	for _, a := range x.accesses {
+		pending = append(pending, a.Offset)
+	}
+	for len(pending) > 0 {
+		r := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if seen[r] || x.deps[r]&access.OpaqueDep == 0 {
+			continue
+		}
+		n := x.nodes[r]
+		seen[r], pending = true, append(pending, n.A, n.B, n.C)
+		if sources := x.hidden[r]; sources != nil {
+			x.observed, pending = append(x.observed, *sources...), append(pending, *sources...)
+		}
+	}
+}
+
+type finisher struct {
+	*run
+	record *access.Kernel
+	refs   []access.Ref // each node's in the record, or 0
+}
+
+// plant hangs the accesses into the tree of scopes, and returns its root.
+func (f *finisher) plant() *scope {
+	type key struct {
+		access.Access
+		*scope
+	}
+	seen := make(map[key]bool, len(f.accesses))
+	for i := range f.accesses {
+		a := &f.accesses[i]
+		if f.isHarmless(a) || seen[key{a.Access, a.scope}] {
+			continue
+		}
+		seen[key{a.Access, a.scope}] = true
+		position := f.unit.File.Position(a.at)
+		file := slices.Index(f.record.Files, position.File)
+		if file < 0 {
+			file, f.record.Files = len(f.record.Files), append(f.record.Files, position.File)
+		}
+		a.File, a.Line = int32(file), int32(position.Line)
+		a.scope.accesses = append(a.scope.accesses, a.Access)
+		a.scope.keep()
+	}
+	// A condition on an id matters even if it guards no access, since it may decide among data.
+	for _, s := range f.tested {
+		if f.deps[s.cond]&access.AnyIDDep != 0 {
+			s.keep()
+		}
+	}
+	return f.scope
+}
+
+// keep makes a scope, and those around it, part of the record.
+func (s *scope) keep() {
+	for ; s.parent != nil && !s.used; s = s.parent {
+		s.used, s.parent.children = true, append(s.parent.children, s)
+	}
+}
+
+func (f *finisher) addScope(s *scope, parent int32) {
+	k := f.record
+	index := int32(len(k.Scopes))
+	k.Scopes = append(k.Scopes, access.Scope{Parent: parent, Loop: s.loop, Cond: f.ref(s.cond)})
+	for _, a := range s.accesses {
+		a.Scope, a.Offset = index, f.ref(a.Offset)
+		k.Accesses = append(k.Accesses, a)
+	}
+	for _, child := range s.children {
+		f.addScope(child, index)
+	}
+}
+
+// ref copies a node into the record, after its operands.
+func (f *finisher) ref(r access.Ref) access.Ref {
+	if r == 0 || f.refs[r] != 0 {
+		return f.refs[r]
+	}
+	n := f.nodes[r]
+	n.A, n.B, n.C = f.ref(n.A), f.ref(n.B), f.ref(n.C)
+	f.refs[r] = access.Ref(len(f.record.Nodes))
+	if n.Op == access.Opaque {
+		n.N = int64(f.refs[r])<<8 | n.N&0xff
+	}
+	f.record.Nodes = append(f.record.Nodes, n)
+	return f.refs[r]
+}

@@ -1,0 +1,141 @@
+// Package symbolic runs a kernel's IR with expressions in the place of numbers, and records its accesses.
+//
+// Calls are followed. Both sides of a condition run, and their variables are merged afterwards. A loop's body
+// runs once for any round, with each counted variable as an expression of the round's number. Whatever comes
+// from data is an opaque value, and a pointer that can't be followed makes its array lost.
+package symbolic
+
+import (
+	"github.com/oclrun/oclrun/internal/clc/access"
+	"github.com/oclrun/oclrun/internal/clc/ir"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/syntax"
+	"github.com/oclrun/oclrun/internal/clc/types"
+)
+
+// Past these limits, and those of package access, a kernel has no record.
+const (
+	maxSteps     = 1 << 18 // instructions run for one kernel
+	maxUnitSteps = 1 << 25 // and for all of a source's
+)
+
+// A Recorder records the kernels of one program. It is not safe for concurrent use.
+type Recorder struct {
+	program *ir.Program
+	funcs   map[*ir.Func]*function
+	steps   int
+	graph   graph // kept for its memory
+}
+
+// NewRecorder returns the recorder of a program.
+func NewRecorder(p *ir.Program) *Recorder {
+	return &Recorder{program: p, funcs: make(map[*ir.Func]*function)}
+}
+
+// tooHard is what a run panics with when it gives up.
+type tooHard struct{}
+
+// A run is the recording of one kernel.
+type run struct {
+	*Recorder
+	*graph
+	unit  *types.Unit
+	limit int // on steps
+
+	state
+	frame *frame
+	loops int  // how many lie around the code that runs
+	trial bool // a loop's body is only tried, to see what it does to its variables, so nothing is recorded
+
+	arrays   []access.Array
+	declared map[*types.Object]int32 // indexes arrays
+	born     map[int32]*scope        // for a declared array, where its life begins
+	accesses []recorded
+	observed []access.Ref                 // what has flowed into data
+	tested   []*scope                     // of branches and loops, whose conditions may decide among data
+	hidden   map[access.Ref]*[]access.Ref // for an opaque value that stands for a loop's variable, its sources
+	unseen   bool                         // some code wasn't followed
+	strided  []stridedLoop
+}
+
+// Kernel returns the record of a kernel, or nil if that is too hard. The kernel's sig.Usage must be Known,
+// which rules out recursion and whatever else might hide an effect.
+func (r *Recorder) Kernel(kernel *types.Func) (record *access.Kernel) {
+	defer func() {
+		switch p := recover(); p {
+		case nil, tooHard{}:
+		default:
+			panic(p)
+		}
+	}()
+	r.graph.reset()
+	x := &run{Recorder: r, graph: &r.graph, unit: r.program.Unit, limit: min(r.steps+maxSteps, maxUnitSteps)}
+	x.scope, x.declared = new(scope), make(map[*types.Object]int32)
+	x.hidden = make(map[access.Ref]*[]access.Ref)
+	x.arrays = []access.Array{access.Elsewhere: {Kind: access.Anywhere, Elem: 1, Global: true}}
+	fn := x.function(kernel)
+	if fn == nil || fn.HasGoto {
+		return nil
+	}
+	args := make([]value, len(fn.Params))
+	for i, param := range fn.Params {
+		args[i] = x.argument(i, param.Object, kernel.Def.End)
+	}
+	x.enter(fn, args)
+	return x.finish()
+}
+
+// argument returns the value of the kernel's ith parameter, whose types are complete at a token.
+func (x *run) argument(i int, param *types.Object, at int) value {
+	array := access.Array{Kind: access.Argument, Name: param.Name, Param: i, Elem: 1}
+	switch t := param.Type; t.Kind {
+	case sig.Pointer:
+		if size, err := types.SizeOf(t.Elem, at); err == nil && size > 0 {
+			array.Elem = int64(size)
+		}
+		array.Global = t.Elem.Space != types.Local
+		return value{kind: pointer, array: x.addArray(array), node: x.constant(access.Ulong, 0)}
+	case sig.Image:
+		array.Kind, array.Global = access.Image, true
+		return value{kind: image, array: x.addArray(array)}
+	case sig.Sampler:
+		return value{kind: clampingSampler} // every sampler that a launch can pass is one
+	}
+	return x.part(value{kind: argument, array: int32(i)}, 0, param.Type)
+}
+
+func (x *run) addArray(a access.Array) int32 {
+	x.arrays = append(x.arrays, a)
+	return int32(len(x.arrays) - 1)
+}
+
+// spend counts work, and gives up after too much.
+func (x *run) spend(steps int) {
+	x.steps += steps
+	if x.steps > x.limit {
+		panic(tooHard{})
+	}
+}
+
+// sizeOf returns the bytes of a t where some code uses it, or 0 if that isn't certain.
+func sizeOf(t *types.Type, n syntax.Node) int64 {
+	if t.Kind == sig.Void {
+		return 1 // for arithmetic, as compilers have it
+	}
+	size, err := types.SizeOf(t, n.Tokens().End)
+	if err != nil || t.Inferred {
+		return 0
+	}
+	return int64(size)
+}
+
+// integerType returns t as a type of package access, or 0 if it is no integer of a certain size.
+func integerType(t *types.Type) access.Type {
+	if !t.IsInteger() || t.Inferred {
+		return 0
+	}
+	if t.Signed {
+		return access.Type(-8 * t.Size)
+	}
+	return access.Type(8 * t.Size)
+}
