@@ -16,6 +16,7 @@ var layers = [][]string{
 	{"ocl"},
 	{"internal/exec", "internal/kit"},
 	{"internal/plan"},
+	{"internal/bounds"},
 	{"internal/rt"},
 	{"internal/driver"},
 	{"internal/clc"},
@@ -26,7 +27,7 @@ var (
 	programs    = []string{"cmd", "examples", "bench", "scripts"}
 	testHelpers = []string{"internal/ocltest", "internal/cltest"}
 	// pure packages compute values, and are tested without a driver.
-	pure = []string{"internal/plan", "internal/driver", "internal/clc"}
+	pure = []string{"internal/plan", "internal/bounds", "internal/driver", "internal/clc"}
 	live = []string{"internal/rt", "internal/cl"}
 	// foreignCalls are the ways to call code that isn't Go.
 	foreignCalls = []string{"github.com/ebitengine/purego", "C"}

@@ -1,0 +1,356 @@
+package bounds
+
+import (
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/clc/access"
+)
+
+// A SizeRequest is what the global size depends on, besides the arguments.
+type SizeRequest struct {
+	// Local is the local size that the call or the kernel asks for, or zeros.
+	Local [3]int
+	// Spread is the most work-items that are worth starting for a grid-stride loop.
+	Spread int
+}
+
+// A Rule is a way of inferring the global size. They are tried in this order.
+type Rule uint8
+
+// The rules.
+const (
+	NoRule Rule = iota
+	// ByLength is the common length of the arrays that are indexed by id, unless a larger launch would stay in
+	// bounds and store more. An array that these arguments leave untouched doesn't count.
+	ByLength
+	// ByGuards is the smallest size past which no work-item stores anything.
+	ByGuards
+	// ByShapes is the one size at which the unguarded stores fill their arrays exactly.
+	ByShapes
+	// ByStride is one that suits the device, for a grid-stride loop whose result can't depend on it.
+	ByStride
+)
+
+// A Size is the answer to a SizeRequest.
+type Size struct {
+	Rule   Rule
+	Dims   int
+	Global [3]int
+	// If no rule applies and two arrays that are indexed by id differ in length, those are First and Other.
+	// Otherwise both are -1.
+	First, Other int
+	// Unserved is, for a size of 0 that comes from an empty array, another that has elements for the kernel
+	// to work on. Otherwise it is -1.
+	Unserved int
+}
+
+// sizing is the memory for inferring a size.
+type sizing struct {
+	lattices []Lattice
+	pieces   []piece
+	touched  []bool // by parameter
+	trial    Result
+}
+
+// Size infers the global size of a launch with the bound arguments, of a kernel that asks for an id.
+func (c *Checker) Size(r SizeRequest) Size {
+	e := c.entry
+	if !e.sized || e.request != r {
+		e.size = c.infer(r)
+		e.sized, e.request = true, r
+	}
+	return e.size
+}
+
+func (c *Checker) infer(r SizeRequest) Size {
+	l := Launch{Dims: 1, Global: [3]int{1, 1, 1}, Local: r.Local}
+	for d, asked := range c.asked {
+		if asked {
+			l.Dims = d + 1
+		}
+	}
+	size := Size{Dims: l.Dims, Global: l.Global, First: -1, Other: -1, Unserved: -1}
+	if l.Dims == 1 {
+		c.byLength(l, &size)
+	}
+	if size.Rule == NoRule && !c.certainlyDiffer(size) {
+		c.byStores(l, &size)
+	}
+	if size.Rule == NoRule && c.Strided {
+		c.byStride(l, r.Spread, &size)
+	}
+	if size.Rule != NoRule {
+		size.First, size.Other = -1, -1
+	}
+	if size.Rule != ByGuards && slices.Contains(size.Global[:], 0) {
+		size.Unserved = c.unserved(l)
+	}
+	return size
+}
+
+// isByID reports whether an argument has one element for each work-item.
+func (c *Checker) isByID(param int) bool {
+	a := &c.args.list[param]
+	return c.sig.Params[param].Use.ByID && c.Arrays[c.arrayOf[param]].Global && !a.Null && !a.GivesNoSize
+}
+
+func (c *Checker) length(param int) int {
+	return int(c.args.list[param].Size / c.Arrays[c.arrayOf[param]].Elem)
+}
+
+// certainlyDiffer reports whether two arrays of different lengths are both touched by every work-item, which is
+// a mistake whatever another rule would say.
+func (c *Checker) certainlyDiffer(s Size) bool {
+	if s.Other < 0 {
+		return false
+	}
+	length := -1
+	for param := range c.arrayOf {
+		if !c.isByID(param) || !c.sig.Params[param].Use.Always {
+			continue
+		}
+		if length >= 0 && c.length(param) != length {
+			return true
+		}
+		length = c.length(param)
+	}
+	return false
+}
+
+// commonLength sets s.First and s.Other. It reports whether every work-item touches one of the arrays that count.
+func (c *Checker) commonLength(s *Size, counts []bool) (always bool) {
+	s.First, s.Other = -1, -1
+	for param := range c.arrayOf {
+		switch {
+		case !c.isByID(param) || counts != nil && !counts[param]:
+			continue
+		case s.First < 0:
+			s.First = param
+		case s.Other < 0 && c.length(param) != c.length(s.First):
+			s.Other = param
+		}
+		always = always || c.sig.Params[param].Use.Always
+	}
+	return always
+}
+
+func (c *Checker) byLength(l Launch, s *Size) {
+	always := c.commonLength(s, nil)
+	if s.First >= 0 && (!always || s.Other >= 0) {
+		always = c.commonLength(s, c.touchedByAny(l))
+	}
+	if s.First < 0 || s.Other >= 0 {
+		return
+	}
+	n := c.length(s.First)
+	s.First = -1
+	if always || !c.largerStoresMore(l, n) { // one more work-item would leave an array that all of them touch
+		s.Rule, s.Global[0] = ByLength, n
+	}
+}
+
+// touchedByAny returns, by parameter, whether a launch of any size may touch it.
+func (c *Checker) touchedByAny(l Launch) []bool {
+	touched := c.sizing.touched[:0]
+	for _, array := range c.arrayOf {
+		touched = append(touched, c.Arrays[array].Lost)
+	}
+	c.sizing.touched = touched
+	c.ask(l, true)
+	c.walk(0, anyAccess, func(_ int, a *access.Access) {
+		if array := &c.Arrays[a.Array]; array.Kind == access.Argument {
+			touched[array.Param] = true
+		}
+	})
+	return touched
+}
+
+// largerStoresMore reports whether a launch of more than n work-items would stay in bounds and store more.
+func (c *Checker) largerStoresMore(l Launch, n int) bool {
+	c.ask(l, true)
+	c.from(firstID{0, int64(n)})
+	next, certain := infinite, false
+	c.walk(0, stores, func(int, *access.Access) {
+		if id := max(c.tightRange(c.globalID(0, 0)).lo, int64(n)); id <= next {
+			next, certain = id, !c.inexact || certain && id == next
+		}
+	})
+	if next >= maxExact {
+		return false
+	}
+	larger := l
+	larger.Global[0] = roundUp(int(next)+1, l.Local[0])
+	c.check(larger, &c.sizing.trial)
+	if c.sizing.trial.Overrun.Array != nil {
+		return false
+	}
+	for param, v := range c.sizing.trial.Args {
+		if c.isByID(param) && !v.Proved {
+			return false
+		}
+	}
+	if certain {
+		return true
+	}
+	// The store may never happen, so the length stands unless a later rule knows better.
+	other := Size{Dims: 1, Global: l.Global}
+	c.byStores(l, &other)
+	return other.Rule != NoRule && other.Global[0] > n
+}
+
+func roundUp(n, multiple int) int {
+	if multiple == 0 {
+		return n
+	}
+	return (n + multiple - 1) / multiple * multiple
+}
+
+// byStores applies the rules of guards and of shapes. A dimension that the guards leave open goes by shapes.
+func (c *Checker) byStores(l Launch, s *Size) {
+	if c.scopes[0].holds != stores || c.sig.Usage.Group && l.Local[0] == 0 { // who works with whom must be known
+		return
+	}
+	last, exact := c.lastStoringIDs(l)
+	global, rule := l.Global, ByGuards
+	counts, filled := [3]int64{}, false
+	for d := range l.Dims {
+		if c.asked[d] && last[d] >= infinite {
+			counts, filled = c.fillShapes()
+			break
+		}
+	}
+	for d := range l.Dims {
+		switch {
+		case !c.asked[d]:
+			continue
+		case last[d] >= infinite && filled && counts[d] >= 0:
+			global[d], rule = int(counts[d]), ByShapes
+			if c.inGroups(d) {
+				global[d] *= l.Local[d]
+			}
+			continue
+		case c.sig.Usage.Extent[d]: // the stores themselves may depend on the size
+			return
+		case !exact:
+			last[d] = c.searchLastStoringID(l, d, last[d])
+		}
+		if last[d] >= maxExact {
+			return
+		}
+		global[d] = int(last[d] + 1)
+	}
+	s.Rule, s.Global = rule, global
+}
+
+// lastStoringIDs returns a bound on the global ids that store anything, or -1 if none does, and whether the
+// bounds are reached. It also gathers the lattices of the stores that grow with an id.
+func (c *Checker) lastStoringIDs(l Launch) (last [3]int64, exact bool) {
+	last, exact = [3]int64{-1, -1, -1}, true
+	c.sizing.lattices = c.sizing.lattices[:0]
+	c.ask(l, true)
+	c.walk(0, stores, func(_ int, a *access.Access) {
+		open := false
+		for d := range l.Dims {
+			id := c.tightRange(c.globalID(d, 0)).hi
+			last[d], open = max(last[d], id), open || id >= infinite
+		}
+		exact = exact && !c.inexact
+		if kind := c.Arrays[a.Array].Kind; !open || kind != access.Argument && kind != access.Image {
+			return
+		}
+		stored, ok := c.lattice(a)
+		if ok && slices.ContainsFunc(stored.axes[:stored.count], func(a axis) bool { return a.count == 0 }) {
+			c.sizing.lattices = append(c.sizing.lattices, stored)
+		}
+	})
+	return last, exact
+}
+
+// searchLastStoringID lowers a bound on the ids that store anything, by asking where there are none.
+func (c *Checker) searchLastStoringID(l Launch, d int, bound int64) int64 {
+	storesFrom := func(id int64) (any bool) {
+		c.begin(&wholeBox)
+		if c.from(firstID{d, id}) {
+			c.walk(0, stores, func(int, *access.Access) { any = true })
+		}
+		return any
+	}
+	c.ask(l, true)
+	high := min(bound, 1<<40)
+	if bound < 0 || storesFrom(high) {
+		return bound
+	}
+	low := int64(-1) // ids from low on may store, and none from high on does
+	for gap := int64(1); high-low > 1; gap *= 2 {
+		// The bound is seldom far off, so the first tries are near it.
+		if middle := max(low+(high-low)/2, high-gap); storesFrom(middle) {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+// byStride gives each round of the loops a work-item, as far as the device gains from that.
+func (c *Checker) byStride(l Launch, spread int, s *Size) {
+	step := 256
+	if l.Dims > 1 {
+		step, spread = 16, 1<<(12-l.Dims)
+	}
+	var rounds [3]int64
+	asked := l.Local
+	l.Local = [3]int{1, 1, 1}
+	for scope := int32(1); int(scope) < len(c.Scopes); scope++ {
+		c.ask(l, false)
+		if cond := c.Scopes[scope].Cond; c.Scopes[scope].Loop && c.reach(scope, &wholeBox) {
+			for d := range l.Dims {
+				if c.deps[cond]&(access.GridDep<<d) != 0 && c.scopes[c.Scopes[scope].Parent].deps&(access.GridDep<<d) == 0 {
+					rounds[d] = max(rounds[d], c.vars[c.slots[counterSlots+c.loops-1]].hi)
+				}
+			}
+		}
+	}
+	for d := range l.Dims {
+		if !c.asked[d] {
+			continue
+		}
+		n := int(min(max(rounds[d], 1), int64(spread)))
+		if rounds[d] > 1<<30 { // the index passes its end by up to the size, and must still fit an int
+			n = min(n, 1<<16)
+		}
+		s.Global[d] = roundUp(roundUp(n, step), asked[d])
+	}
+	s.Rule = ByStride
+}
+
+// unserved returns an array that has elements for a first work-item to work on, and more for each further one.
+func (c *Checker) unserved(l Launch) int {
+	grows := c.sizing.touched[:0]
+	for range c.arrayOf {
+		grows = append(grows, false)
+	}
+	c.sizing.touched = grows
+	c.ask(l, true)
+	c.walk(0, anyAccess, func(_ int, a *access.Access) {
+		array := &c.Arrays[a.Array]
+		if array.Kind != access.Argument || !array.Global {
+			return
+		}
+		offset := c.exact(a.Offset)
+		offsets := c.tightRange(offset)
+		if c.depsOf(offset.form)&access.OpaqueDep == 0 && c.depsOf(offset.form)&access.AnyIDDep != 0 && offsets.hi >= infinite {
+			grows[array.Param] = true
+		}
+	})
+	for d := range l.Dims {
+		l.Global[d] = max(l.Local[d], 1)
+	}
+	c.check(l, &c.sizing.trial)
+	for param, v := range c.sizing.trial.Args {
+		if grows[param] && v.Proved && c.args.list[param].Size > 0 {
+			return param
+		}
+	}
+	return -1
+}
