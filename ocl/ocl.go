@@ -35,12 +35,15 @@ type (
 	Kernel = launch.Kernel
 	// An Arg stands in an argument's place. [In], [Out], [Convert], [LocalMem] and [Null] make one.
 	Arg = launch.Arg
-	// A LaunchOption may stand anywhere among the arguments. [GlobalSize],
-	// [LocalSize], [GlobalOffset] and [After] make one.
+	// A LaunchOption may stand anywhere among the arguments. [GlobalSize], [Over],
+	// [LocalSize], [GlobalOffset], [Unchecked] and [After] make one.
 	LaunchOption = launch.Option
 	// An ArgError says why a parameter can't take its argument. It is used as
 	// *ArgError. [launch.ArgError] has the fields Kernel, Param and Index.
 	ArgError = launch.ArgError
+	// A BoundsError is an access outside an array. It is used as *BoundsError.
+	// [launch.BoundsError] has the fields Kernel, Param, File, Line, Index, Len and Write.
+	BoundsError = launch.BoundsError
 	// A Plan says how a call would run. [launch.Plan] has the fields Global, Local
 	// and Arrays, and [launch.Plan.String] prints it as a table.
 	Plan = launch.Plan
@@ -63,11 +66,20 @@ func Run[K string | *Kernel](kernel K, args ...any) error {
 }
 
 // GlobalSize runs exactly this many work-items, in one to three dimensions.
-// Without it, the size is the length of the arrays that are indexed by id.
+// Without it or Over, the size is inferred from the kernel and its arguments.
 func GlobalSize(n ...int) LaunchOption { return launch.GlobalSize(n...) }
 
-// LocalSize sets the work-group's size, which must divide the global size. With
-// no numbers it says that any size will do.
+// Over makes v's extent the global size: the length of a slice, a buffer or a
+// vector, a matrix's (columns, rows), or an image's (width, height).
+func Over(v any) LaunchOption { return launch.Over(v) }
+
+// Unchecked runs a launch that would be refused for an overrun. It is for
+// kernels that read past an edge on purpose.
+func Unchecked() LaunchOption { return launch.Unchecked() }
+
+// LocalSize sets the work-group's size. It must divide the global size, unless
+// rounding that up provably changes nothing. With no numbers it says that any
+// size will do.
 func LocalSize(n ...int) LaunchOption { return launch.LocalSize(n...) }
 
 // GlobalOffset sets the first work-item's global id.

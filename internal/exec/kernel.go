@@ -33,7 +33,7 @@ func KernelOf(live *rt.Kernel, face *plan.Face) *Kernel {
 	return core.Slot(&live.Slots, func() *Kernel {
 		k := &Kernel{live: live}
 		k.planner = plan.Kernel{
-			Sig: live.Sig, Device: describeDevice(live.Program.Dev), Face: face,
+			Sig: live.Sig, Record: live.Record, Device: describeDevice(live.Program.Dev), Face: face,
 			MaxGroup: live.MaxGroup, LocalMemory: live.LocalMemory,
 		}
 		k.planner.Init()

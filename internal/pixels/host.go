@@ -28,6 +28,14 @@ func With(s Slice, format Code) Slice { return Slice{s.data, s.size, format} }
 
 func (s Slice) slice() Slice { return s }
 
+// SizeOfSlice returns v's size, if v is a Slice or embeds one.
+func SizeOfSlice(v any) (size []int, ok bool) {
+	if s, ok := v.(interface{ slice() Slice }); ok {
+		return s.slice().size, true
+	}
+	return nil, false
+}
+
 // Host is pixels in the host's memory.
 type Host struct {
 	View  layout.View

@@ -67,11 +67,15 @@ func (p *Plan) bindNull(a *Argument) error {
 		return p.Refuse(a, "%s, or ocl.Null() for a null pointer", suggest(a.Param))
 	case a.wrap != null:
 		return p.wrongKind(a)
-	case a.Param.Use.Always:
-		return p.Refuse(a, "every work-item uses it, so %s", suggest(a.Param))
+	case a.Param.Use.Always && (p.checker == nil || p.caller == Cluster): // otherwise the check of the bounds says where
+		return p.refuseNull(a)
 	}
 	a.Kind = NullPointer
 	return nil
+}
+
+func (p *Plan) refuseNull(a *Argument) error {
+	return p.Refuse(a, "every work-item uses it, so %s", suggest(a.Param))
 }
 
 // bindLocal binds a __local pointer.

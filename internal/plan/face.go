@@ -13,20 +13,25 @@ type Face struct {
 	arg, option, sampler, buildOption typeID
 
 	argError ArgErrorFunc
+	// BoundsError makes the public error for an overrun.
+	BoundsError BoundsErrorFunc
 }
 
 // An ArgErrorFunc makes the public error that blames an argument.
 type ArgErrorFunc func(kernel, param string, index int, cause error) error
 
+// A BoundsErrorFunc makes an error with the given text, in which errors.As finds the facts.
+type BoundsErrorFunc func(facts Overrun, text string) error
+
 // NewFace returns the face whose types A, O and S are twins of Arg, Option and
 // Sampler, and whose build options are of type B.
-func NewFace[A, O, S, B any](argError ArgErrorFunc) *Face {
+func NewFace[A, O, S, B any](argError ArgErrorFunc, boundsError BoundsErrorFunc) *Face {
 	for _, err := range []error{twin.Check[A, Arg](), twin.Check[O, Option](), twin.Check[S, Sampler]()} {
 		if err != nil {
 			panic(err)
 		}
 	}
-	return &Face{arg: typeFor[A](), option: typeFor[O](), sampler: typeFor[S](), buildOption: typeFor[B](), argError: argError}
+	return &Face{arg: typeFor[A](), option: typeFor[O](), sampler: typeFor[S](), buildOption: typeFor[B](), argError: argError, BoundsError: boundsError}
 }
 
 // The methods below return v's content, which is read-only, or nil if v is of another type.

@@ -4,6 +4,8 @@ package plan
 type Geometry struct {
 	// Whole is the launch. Its local size is the body's, or zero if the driver chooses.
 	Whole Range
+	// Unpadded is the global size before it was rounded up to whole groups, or zeros if it wasn't.
+	Unpadded [3]int
 	// Tail is the work-items of dimension 0 that fill no whole group, and so run
 	// as a second launch after the body. tailGroup is their local size in it.
 	Tail      int
@@ -29,9 +31,12 @@ type GlobalRule uint8
 
 // The rules for the global size.
 const (
-	GlobalGiven    GlobalRule = iota // the call's GlobalSize
+	GlobalGiven    GlobalRule = iota // the call's GlobalSize or Over
 	GlobalOnce                       // 1, for a kernel that never asks for its id
 	GlobalByLength                   // the common length of the arrays that are indexed by id
+	GlobalByGuards                   // the smallest past which no work-item stores anything
+	GlobalByShapes                   // the one at which the unguarded stores fill their arrays
+	GlobalByStride                   // one that suits the device, for a grid-stride loop
 )
 
 // A LocalRule is a way to the local size.
@@ -50,10 +55,13 @@ func (g *Geometry) Empty() bool {
 	return min(g.Whole.Global[0], g.Whole.Global[1], g.Whole.Global[2]) == 0
 }
 
+// IsPadded reports whether the global size was rounded up.
+func (g *Geometry) IsPadded() bool { return g.Unpadded[0] > 0 }
+
 // start begins a geometry anew, with one work-item in each dimension.
 func (g *Geometry) start(rule GlobalRule, dims int) {
 	g.GlobalRule, g.LocalRule, g.Tail = rule, LocalLeftToDriver, 0
-	g.Whole = Range{}
+	g.Whole, g.Unpadded = Range{}, [3]int{}
 	g.Whole.Dims, g.Whole.Global = dims, [3]int{1, 1, 1}
 }
 

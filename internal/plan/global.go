@@ -12,13 +12,13 @@ func (p *Plan) settleGlobal() error {
 	if p.given[GlobalSize].given {
 		return p.takeGlobal()
 	}
+	if p.checker != nil && !p.given[GlobalOffset].given && p.Sig.Usage.Dims != [3]bool{} {
+		return p.inferFromRecord()
+	}
 	if err := p.inferGlobal(); err != nil {
 		return err
 	}
-	if p.GlobalRule == GlobalByLength {
-		return p.checkLengths()
-	}
-	return nil
+	return p.checkLengths()
 }
 
 // takeGlobal takes the size and offset that the call gives.
@@ -52,7 +52,7 @@ func (r *Range) countable(addressBits int) bool {
 	return true
 }
 
-// inferGlobal tries the rules for a call that gives no size, in their order.
+// inferGlobal tries the rules that need no record of the kernel's accesses.
 func (p *Plan) inferGlobal() error {
 	usage := &p.Sig.Usage
 	switch {
@@ -96,28 +96,15 @@ func (p *Plan) checkLengths() error {
 		case first == nil:
 			first = a
 		case a.Count != first.Count:
-			return p.Refuse(a, "it has %d elements, but %s has %d, and both are indexed by id; make them equal, or pass ocl.GlobalSize(n)",
-				a.Count, first.Param.Name, first.Count)
-		}
-	}
-	lastID := first.Count - 1
-	for i := range p.Args {
-		a := &p.Args[i]
-		if step := a.constantStride(); step > 1 && lastID >= 0 && a.Count <= lastID*step {
-			return p.Refuse(a, "it has %d elements and is indexed by %d times the id, but %s makes that run to %d; pass a longer one, or ocl.GlobalSize(n)",
-				a.Count, step, first.Param.Name, lastID)
+			return p.refuseLength(a, first)
 		}
 	}
 	return nil
 }
 
-// constantStride returns the constant by which every subscript of an array multiplies the id, or 0.
-func (a *Argument) constantStride() int {
-	s := &a.Param.Use.Strides[0]
-	if !a.IsArray() || s.Param != 0 || s.Global != 0 {
-		return 0
-	}
-	return int(s.Times)
+func (p *Plan) refuseLength(a, first *Argument) error {
+	return p.Refuse(a, "it has %d elements, but %s has %d, and both are indexed by id; make them equal, or pass ocl.GlobalSize(n)",
+		a.Count, first.Param.Name, first.Count)
 }
 
 func (p *Plan) cannotInfer(why, example string) error {

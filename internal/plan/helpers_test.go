@@ -7,19 +7,18 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc"
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/pixels"
-	"github.com/oclrun/oclrun/internal/twin"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 type buildOption struct{}
 
 var testFace = NewFace[Arg, Option, Sampler, buildOption](func(kernel, param string, index int, cause error) error {
 	return fmt.Errorf("%s: argument %d (%s): %w", kernel, index+1, param, cause)
-})
+}, func(_ Overrun, text string) error { return errors.New(text) })
 
 func global(n ...int) Option { return Sized(GlobalSize, n) }
 func local(n ...int) Option  { return Sized(LocalSize, n) }
@@ -83,19 +82,25 @@ func newBuffer(dev Device, n int) *buffer {
 func floats(n int) []float32 { return unsafe.Slice((*float32)(layout.NewAligned(4*n, pageAlign)), n) }
 
 // kernelOn returns source's first kernel, as if it were built for dev.
-func kernelOn(t *testing.T, dev Device, source string) *Kernel {
+func kernelOn(t testing.TB, dev Device, source string) *Kernel {
 	t.Helper()
-	kernels, err := sigparse.Parse(source, sigparse.Config{})
+	flat, err := cpp.Run([]cpp.Source{{Name: "<source>", Text: source}}, cpp.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	k := &Kernel{Sig: twin.As[*sig.Kernel](&kernels[0]), Device: dev, Face: testFace, MaxGroup: dev.Info.MaxWorkGroupSize}
+	unit, failure := clc.Read(flat, nil)
+	if failure != nil {
+		t.Fatal(failure)
+	}
+	set := unit.Kernels()
+	name := set.Heads()[0].Name
+	k := &Kernel{Sig: set.Kernel(name), Record: set.Record(name), Device: dev, Face: testFace, MaxGroup: dev.Info.MaxWorkGroupSize}
 	k.Init()
 	return k
 }
 
 // mustPlan plans a call that is right.
-func mustPlan(t *testing.T, k *Kernel, args ...any) *Plan {
+func mustPlan(t testing.TB, k *Kernel, args ...any) *Plan {
 	t.Helper()
 	p := k.NewPlan()
 	if err := p.Make(args, BuiltKernel); err != nil {

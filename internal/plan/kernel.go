@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/oclrun/oclrun/internal/bounds"
+	"github.com/oclrun/oclrun/internal/clc/access"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/pixels"
@@ -13,18 +15,26 @@ import (
 // A Kernel is all that planning knows before a call. Set its fields and call
 // Init; then it is safe for concurrent use.
 type Kernel struct {
-	Sig    *sig.Kernel
+	Sig *sig.Kernel
+	// Record is that of the kernel's accesses, or nil if it has none.
+	Record *access.Kernel
 	Device Device
 	Face   *Face
 	// MaxGroup is its largest work-group on the device, and LocalMemory the
 	// bytes of local memory that it declares itself.
 	MaxGroup, LocalMemory int
 
-	forms []atomic.Pointer[[]*form] // per parameter, for the Go types seen so far
+	bounds *bounds.Kernel            // nil if there is no record to rely on
+	forms  []atomic.Pointer[[]*form] // per parameter, for the Go types seen so far
 }
 
 // Init readies k for planning.
-func (k *Kernel) Init() { k.forms = make([]atomic.Pointer[[]*form], len(k.Sig.Params)) }
+func (k *Kernel) Init() {
+	k.forms = make([]atomic.Pointer[[]*form], len(k.Sig.Params))
+	if k.Record != nil && k.Device.Info.AddressBits == 64 { // a record takes size_t to have 64 bits
+		k.bounds = bounds.NewKernel(k.Sig, k.Record)
+	}
+}
 
 // A Device describes an opened device.
 type Device struct {

@@ -25,6 +25,7 @@ func (p *Plan) settleLocal() error {
 	if err := p.checkLocalFits(local); err != nil {
 		return err
 	}
+	p.pad(local)
 	for d := range local {
 		if err := p.checkLocalDivides(local, d); err != nil {
 			return err

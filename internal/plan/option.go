@@ -7,6 +7,7 @@ type Option struct {
 	kind OptionKind
 	sizes
 	after []Event
+	err   error // why Over found no size
 }
 
 // An OptionKind says what an Option sets.
@@ -17,14 +18,16 @@ const (
 	GlobalSize OptionKind = iota
 	LocalSize
 	GlobalOffset
+	unchecked
 	after
 )
 
-var optionNames = [...]string{"GlobalSize", "LocalSize", "GlobalOffset", "After"}
+var optionNames = [...]string{"GlobalSize", "LocalSize", "GlobalOffset", "Unchecked", "After"}
 
 // sizes holds up to three numbers; dims says how many were given.
 type sizes struct {
 	given bool
+	over  bool // they are those of an Over
 	dims  int
 	n     [3]int
 }
@@ -36,10 +39,20 @@ type givenSizes [after]sizes
 
 // Sized returns the option of the given kind with the numbers n.
 func Sized(kind OptionKind, n []int) Option {
-	o := Option{kind: kind, sizes: sizes{given: true, dims: len(n)}}
-	copy(o.n[:], n)
-	return o
+	return Option{kind: kind, sizes: sizesOf(n...)}
 }
+
+func sizesOf(n ...int) sizes {
+	s := sizes{given: true, dims: len(n)}
+	copy(s.n[:], n)
+	return s
+}
+
+// Unchecked returns the option that lets an overrun run.
+func Unchecked() Option { return Sized(unchecked, nil) }
+
+// IsUnchecked reports whether the call has that option.
+func (p *Plan) IsUnchecked() bool { return p.given[unchecked].given }
 
 // After returns the option that holds a launch back for the events. It keeps the slice.
 func After(events []Event) Option { return Option{kind: after, after: events} }
@@ -48,17 +61,29 @@ func (p *Plan) takeOption(o *Option) error {
 	switch {
 	case o.kind == after:
 		return p.takeEvents(o.after)
+	case o.err != nil:
+		return p.Errorf("ocl.Over: %w", o.err)
 	case !o.given: // the zero Option
 		return nil
+	case o.kind == unchecked:
+	case p.given[o.kind].given && o.over != p.given[o.kind].over:
+		return p.Errorf("ocl.Over and ocl.GlobalSize both give the global size; drop one")
 	case p.given[o.kind].given:
-		return p.Errorf("ocl.%s is given twice", optionNames[o.kind])
+		return p.Errorf("ocl.%s is given twice", o.name())
 	case o.dims > 3, o.dims == 0 && o.kind != LocalSize:
-		return p.Errorf("ocl.%s takes one to three numbers, not %d", optionNames[o.kind], o.dims)
+		return p.Errorf("ocl.%s takes one to three numbers, not %d", o.name(), o.dims)
 	case min(o.n[0], o.n[1], o.n[2]) < 0:
-		return p.Errorf("ocl.%s %v is negative", optionNames[o.kind], o.sizes)
+		return p.Errorf("ocl.%s %v is negative", o.name(), o.sizes)
 	}
 	p.given[o.kind] = o.sizes
 	return nil
+}
+
+func (o *Option) name() string {
+	if o.over {
+		return "Over"
+	}
+	return optionNames[o.kind]
 }
 
 func (p *Plan) takeEvents(events []Event) error {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/oclrun/oclrun/internal/bounds"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/pixels"
@@ -30,6 +31,12 @@ type Plan struct {
 	mayNotFit bool     // a result may not fit its Go type, and then none may be stored
 	state     state    // see repeat.go
 	values    [][]byte // per parameter, the memory for Argument.Bytes
+
+	// These are unused if the kernel has no record of its accesses.
+	checker  *bounds.Checker
+	facts    []bounds.Arg     // per parameter, what the checker reads
+	verdicts []bounds.Verdict // per parameter; the checker owns them
+	inferred bounds.Size
 }
 
 // A Caller is where a call comes from, which decides what may stand among its arguments.
@@ -115,7 +122,11 @@ func (a *Argument) IsSplit() bool { return a.has(split) }
 // NewPlan returns an empty plan for a call of k.
 func (k *Kernel) NewPlan() *Plan {
 	n := len(k.Sig.Params)
-	return &Plan{Kernel: k, Args: make([]Argument, n), values: make([][]byte, n)}
+	p := &Plan{Kernel: k, Args: make([]Argument, n), values: make([][]byte, n)}
+	if k.bounds != nil {
+		p.checker, p.facts = k.bounds.NewChecker(), make([]bounds.Arg, n)
+	}
+	return p
 }
 
 // Make plans a call with the given arguments and options, or returns why it is wrong.
@@ -123,13 +134,14 @@ func (p *Plan) Make(args []any, caller Caller) error {
 	if err := p.Bind(args, caller); err != nil {
 		return err
 	}
+	p.bindChecker()
 	if err := p.settleGlobal(); err != nil {
 		return err
 	}
-	if err := p.checkBounds(); err != nil {
+	if err := p.settleLocal(); err != nil {
 		return err
 	}
-	if err := p.settleLocal(); err != nil {
+	if err := p.checkBounds(); err != nil {
 		return err
 	}
 	p.settleRanges()

@@ -102,19 +102,17 @@ func (p *Plan) LogAttrs() []any {
 }
 
 func (p *Plan) globalWhy() string {
-	switch p.GlobalRule {
-	case GlobalGiven:
-		return "as asked by ocl.GlobalSize"
-	case GlobalOnce:
-		return "the kernel never asks for its id, so it runs once"
+	why := "as asked by ocl.GlobalSize"
+	switch {
+	case p.GlobalRule != GlobalGiven:
+		why = p.inferredWhy()
+	case p.given[GlobalSize].over:
+		why = "as asked by ocl.Over"
 	}
-	var names []string
-	for i := range p.Args {
-		if a := &p.Args[i]; p.givesSize(a) {
-			names = append(names, a.Param.Name)
-		}
+	if p.IsPadded() {
+		why += fmt.Sprintf("; rounded up from %v to whole groups", firstOf(p.Unpadded, p.Whole.Dims))
 	}
-	return "the length of the arrays that are indexed by id: " + strings.Join(names, ", ")
+	return why
 }
 
 func (p *Plan) localWhy() string {

@@ -4,7 +4,8 @@ package plan
 // swapping them. So the plan of a call with only buffers and values can be kept,
 // and the next call, if it has like buffers and the same options, only puts
 // those and its values in. That is sound because no stage after binding depends
-// on a value, or on which buffer it is unless two share memory.
+// on which buffer it is, unless two share memory, and because the two that depend
+// on values, the global size and the bounds, are asked again.
 
 // state is how far a Plan has come.
 type state uint8
@@ -68,10 +69,23 @@ func (p *Plan) Repeat(args []any) Likeness {
 	if n < len(p.Args) || given != p.given {
 		return Different
 	}
-	if likeness == OtherBuffers && p.hasSharing() {
+	if likeness == OtherBuffers && p.hasSharing() || !p.holdsForNewValues() {
 		return Different
 	}
 	return likeness
+}
+
+// holdsForNewValues reports whether the geometry stands, and stays in bounds, now that the scalars may have changed.
+func (p *Plan) holdsForNewValues() bool {
+	switch {
+	case p.checker == nil || p.checker.BindValues():
+		return true
+	case p.GlobalRule >= GlobalByLength && p.checker.Size(p.sizeRequest()) != p.inferred:
+		return false
+	case p.IsPadded() && !p.checker.CanPad(launchOf(&p.Whole), p.Unpadded):
+		return false
+	}
+	return p.checkAccesses() == nil
 }
 
 func (p *Plan) repeatArgument(a *Argument, v any) Likeness {

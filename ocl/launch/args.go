@@ -1,8 +1,6 @@
 package launch
 
 import (
-	"fmt"
-
 	"github.com/oclrun/oclrun/internal/exec"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/ocl/buffers"
@@ -11,7 +9,7 @@ import (
 )
 
 // face tells the planner the public types that may stand among the arguments.
-var face = plan.NewFace[Arg, Option, buffers.Sampler, program.Option](newArgError)
+var face = plan.NewFace[Arg, Option, buffers.Sampler, program.Option](newArgError, newBoundsError)
 
 // An Arg stands in an argument's place. In, Out and Convert may wrap each other.
 type Arg plan.Arg
@@ -46,8 +44,17 @@ type Option plan.Option
 // GlobalSize runs exactly this many work-items, in one to three dimensions.
 func GlobalSize(n ...int) Option { return Option(plan.Sized(plan.GlobalSize, n)) }
 
-// LocalSize sets the work-group's size, which must divide the global size. With
-// no numbers it says that any size will do.
+// Over makes v's extent the global size: the length of a slice, a buffer or a
+// vector, a matrix's (columns, rows), or an image's (width, height).
+func Over(v any) Option { return Option(plan.Over(v, face)) }
+
+// Unchecked runs a launch that would be refused for an overrun. It is for
+// kernels that read past an edge on purpose.
+func Unchecked() Option { return Option(plan.Unchecked()) }
+
+// LocalSize sets the work-group's size. It must divide the global size, unless
+// rounding that up provably changes nothing. With no numbers it says that any
+// size will do.
 func LocalSize(n ...int) Option { return Option(plan.Sized(plan.LocalSize, n)) }
 
 // GlobalOffset sets the first work-item's global id. It needs OpenCL 1.1.
@@ -62,27 +69,3 @@ func After(events ...*device.Event) Option {
 	}
 	return Option(plan.After(awaited))
 }
-
-// An ArgError says why a parameter can't take its argument. It is used as *ArgError.
-type ArgError struct {
-	Kernel, Param string
-	// Index counts parameters from 0. For an argument too many it is their
-	// number, and Param is "".
-	Index int
-
-	cause error
-}
-
-func newArgError(kernel, param string, index int, cause error) error {
-	return &ArgError{Kernel: kernel, Param: param, Index: index, cause: cause}
-}
-
-func (e *ArgError) Error() string {
-	if e.Param == "" {
-		return fmt.Sprintf("ocl: %s: argument %d: %v", e.Kernel, e.Index+1, e.cause)
-	}
-	return fmt.Sprintf("ocl: %s: argument %d (%s): %v", e.Kernel, e.Index+1, e.Param, e.cause)
-}
-
-// Unwrap returns the reason.
-func (e *ArgError) Unwrap() error { return e.cause }

@@ -6,6 +6,7 @@ import (
 	"unique"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/access"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/internal/rt/queue"
@@ -15,6 +16,7 @@ import (
 type Kernel[D Device] struct {
 	Program *Program[D]
 	Sig     *sig.Kernel
+	Record  *access.Kernel // of its accesses, or nil
 	// MaxGroup is its largest work-group, and LocalMemory what it declares itself.
 	MaxGroup, LocalMemory int
 	// Object is what an operation launches.
@@ -70,5 +72,5 @@ func (p *Program[D]) newKernel(signature *sig.Kernel) (*Kernel[D], error) {
 		newShape = func(s queue.Shape) { p.cache.grew(p, fmt.Sprint(name, s)) }
 	}
 	code := queue.Code{Family: p.Origin.Family(), Program: unique.Make([32]byte(p.key)), Kernel: name}
-	return &Kernel[D]{Program: p, Sig: signature, MaxGroup: group, LocalMemory: local, Object: queue.NewKernel(h, params, code, newShape)}, nil
+	return &Kernel[D]{Program: p, Sig: signature, Record: p.Sigs.Record(name), MaxGroup: group, LocalMemory: local, Object: queue.NewKernel(h, params, code, newShape)}, nil
 }

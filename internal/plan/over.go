@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"reflect"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun/internal/matrix"
+	"github.com/oclrun/oclrun/internal/pixels"
+)
+
+// Over returns the option that makes v's extent the global size. It keeps no reference to v.
+func Over(v any, face *Face) Option {
+	var a Argument
+	a.unwrap(v, face)
+	o := Option{kind: GlobalSize}
+	o.sizes, o.err = extentOf(a.value)
+	o.over = true
+	return o
+}
+
+// extentOf returns v's length, or its sizes from the one that runs fastest in memory.
+func extentOf(v any) (s sizes, err error) {
+	defer matrix.Recover(&err, "its argument")
+	r := reflect.ValueOf(v)
+	if v == nil || r.Kind() == reflect.Pointer && r.IsNil() {
+		return s, errors.New("its argument is nil")
+	}
+	switch v := v.(type) {
+	case mat.Vector:
+		return sizesOf(v.Len()), nil
+	case interface{ Dims() (rows, columns int) }:
+		rows, columns := v.Dims()
+		return sizesOf(columns, rows), nil
+	case interface{ Bounds() image.Rectangle }:
+		return sizesOf(v.Bounds().Dx(), v.Bounds().Dy()), nil
+	case interface{ Size() []int }: // a resident image
+		return sizesOf(v.Size()...), nil
+	}
+	if size, ok := pixels.SizeOfSlice(v); ok {
+		return sizesOf(size...), nil
+	}
+	if list := reflect.Indirect(r); list.Kind() == reflect.Array || r.Kind() == reflect.Slice {
+		return sizesOf(list.Len()), nil
+	}
+	if buffer, ok := v.(interface{ Len() int }); ok {
+		return sizesOf(buffer.Len()), nil
+	}
+	return s, fmt.Errorf("%T has no length; pass a slice, a buffer, a matrix or an image, or use ocl.GlobalSize(n)", v)
+}
