@@ -95,7 +95,7 @@ func In(v any) Arg { return launch.In(v) }
 func Out(v any) Arg { return launch.Out(v) }
 
 // Convert converts v's numbers on the way, such as a []float64 for a float*.
-// Numbers that the kernel didn't change stay as they were.
+// A number that comes back as it was sent stays as it was, unless the kernel provably stored it.
 func Convert(v any) Arg { return launch.Convert(v) }
 
 // LocalMem gives a __local pointer n elements for each work-group.

@@ -63,6 +63,14 @@ func (l *Lattice) order() {
 	slices.SortStableFunc(l.axes[:l.count], func(a, b axis) int { return cmp.Or(cmp.Compare(a.step, b.step), cmp.Compare(a.count, b.count)) })
 }
 
+// join makes one run of those that touch each other. The axes must be ordered, and known.
+func (l *Lattice) join() {
+	for l.count > 0 && l.axes[0].step <= l.width {
+		l.width = clamp(l.width + product(l.axes[0].step, l.axes[0].count-1))
+		l.count = copy(l.axes[:], l.axes[1:l.count])
+	}
+}
+
 // Has reports whether the bytes from an offset on certainly lie in the lattice.
 func (l *Lattice) Has(offset, size int64) bool {
 	offset -= l.start
@@ -89,6 +97,7 @@ func (c *Checker) Stored(to []Lattice, l Launch, param int) []Lattice {
 		}
 		if stored, ok := c.lattice(a); ok {
 			stored.order()
+			stored.join()
 			to = append(to, stored)
 		}
 	})

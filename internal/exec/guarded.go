@@ -78,7 +78,9 @@ func (l *launch) checkGuards(a *plan.Argument) error {
 	}
 	index, damaged := nearestDamage(l.places[a.Index].guards, a.Size, max(a.Param.Type.Elem.Size, 1))
 	if damaged {
-		return blame(a, fmt.Errorf("the kernel wrote to %s[%d], outside its %d elements", a.Param.Name, index, a.Count))
+		facts := plan.Overrun{Kernel: l.plan.Sig.Name, Param: a.Param.Name, Index: int64(index), Len: int64(a.Count), Write: true}
+		text := fmt.Sprintf("the kernel wrote to %s[%d], outside its %d elements", a.Param.Name, index, a.Count)
+		return blame(a, l.plan.Face.BoundsError(facts, text))
 	}
 	return nil
 }

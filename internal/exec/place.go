@@ -114,6 +114,9 @@ func (l *launch) noteMove(moves *[]transfer.Move, a *plan.Argument, mem cl.Mem, 
 	m.Mem, m.Offset, m.Image = mem, offset, a.Image
 	m.Host, m.Codec = *l.elements(a), a.Codec
 	m.OnlyChanges, m.Index = !a.Route.Replaced, a.Index
+	if a.Route.Stored != nil {
+		m.Stored = a.Route.Stored
+	}
 	m.Staging = transfer.Direct
 	if a.Route.Staged {
 		m.Staging = transfer.Staged

@@ -68,12 +68,14 @@ func (c *Codec) walk(m mode, device []byte, v *View, first int) error {
 		n := min(v.Cols-col, len(device)/c.DeviceSize)
 		host := unsafe.Add(v.Ptr, row*v.RowStep+col*v.ColStep)
 		if i, err := c.row(m, unsafe.Pointer(&device[0]), host, n, v.ColStep); err != nil {
-			return fmt.Errorf("element %d: %w", first+i, err)
+			return atElement(first+i, err)
 		}
 		device, first = device[n*c.DeviceSize:], first+n
 	}
 	return nil
 }
+
+func atElement(index int, err error) error { return fmt.Errorf("element %d: %w", index, err) }
 
 // row moves n elements. With an error it returns the element's index.
 func (c *Codec) row(m mode, device, host unsafe.Pointer, n, step int) (int, error) {

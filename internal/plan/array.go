@@ -82,7 +82,7 @@ func (p *Plan) bindHost(a *Argument, v reflect.Value, elem reflect.Type, receive
 	if err := p.settleDirection(a, a.Param.Const); err != nil {
 		return err
 	}
-	if a.Stores && !receivesResults {
+	if a.getsResults() && !receivesResults {
 		return p.Refuse(a, "it can't receive results; wrap it in ocl.In, or %s", suggest(a.Param))
 	}
 	if a.Stores && f.codec.Narrows {

@@ -15,9 +15,9 @@ func TestWhatIsProved(t *testing.T) {
 		{"with an offset", over("x[i] = y[i];"), []any{floats(8), floats(9), global(3), offset(5)}, Bounds{true, 5, 8}, Bounds{true, 5, 8}},
 		{"unused", over("x[i] = 1;"), []any{floats(8), Null()}, all, none},
 		{"no work-item", over("x[i] = y[i];"), []any{floats(8), floats(8), global(0), offset(99)}, none, none},
-		{"a neighbour", over("x[i] = y[i + 1];"), []any{floats(8), floats(9)}, all, Bounds{}},
-		{"a guard is not read", over("x[i] = 1; if (i < 4) y[i] = 1;"), []any{floats(8), floats(4), global(8)}, all, Bounds{}},
-		{"a null pointer", over("x[i] = 1; if (i > 9) y[i] = 1;"), []any{floats(8), Null()}, all, Bounds{}},
+		{"a neighbour", over("x[i] = y[i + 1];"), []any{floats(8), floats(9)}, all, Bounds{true, 1, 9}},
+		{"a guard", over("x[i] = 1; if (i < 4) y[i] = 1;"), []any{floats(8), floats(4), global(8)}, all, Bounds{true, 0, 4}},
+		{"a null pointer", over("x[i] = 1; if (i > 9) y[i] = 1;"), []any{floats(8), Null()}, all, none},
 		{"an index within the element", structs, []any{make([]struct{ V [2]float32 }, 8), floats(8)}, Bounds{}, all},
 		{"no analysis", over(`x[i] = 1; __asm__("");`), []any{floats(8), floats(8), global(8), local()}, Bounds{}, Bounds{}},
 	} {

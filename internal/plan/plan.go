@@ -37,6 +37,7 @@ type Plan struct {
 	facts    []bounds.Arg     // per parameter, what the checker reads
 	verdicts []bounds.Verdict // per parameter; the checker owns them
 	inferred bounds.Size
+	stored   []Stored // per parameter, the memory for Route.Stored
 }
 
 // A Caller is where a call comes from, which decides what may stand among its arguments.
@@ -115,6 +116,9 @@ func (a *Argument) IsArray() bool { return a.Kind >= HostArray }
 
 // IsOut reports whether the argument's old content doesn't count.
 func (a *Argument) IsOut() bool { return a.has(Out) }
+
+// getsResults reports whether the launch may change what the caller passed.
+func (a *Argument) getsResults() bool { return a.Stores && (a.Changes || a.IsOut()) }
 
 // IsSplit reports whether each device gets a part of the argument.
 func (a *Argument) IsSplit() bool { return a.has(split) }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -73,7 +74,7 @@ func (s Summary) String() string {
 		row("array", "accesses", "route")
 	}
 	for _, a := range s.Arrays {
-		row("  "+a.Param, a.accesses(), a.Route)
+		row("  "+cmp.Or(a.Param, "(unnamed)"), a.accesses(), a.Route)
 	}
 	_ = w.Flush()
 	return strings.Trim(s.Title+"\n"+text.String(), "\n")
@@ -140,6 +141,9 @@ func (a *Argument) describeRoute() string {
 		return fmt.Sprintf("local memory: %d bytes for each work-group", a.Size)
 	}
 	r := &a.Route
+	if a.Kind == HostArray && a.Size == 0 && r.Way != Aliased {
+		return "not moved: it is empty"
+	}
 	switch r.Way {
 	case Aliased:
 		return "the same buffer as " + a.AliasOf.Param.Name
@@ -161,7 +165,7 @@ func (a *Argument) describeRoute() string {
 	if r.Way == Guarded {
 		return text + "; between guard zones"
 	}
-	if why := obstacleTexts[r.Obstacle]; why != "" {
+	if why := obstacleTexts[r.Obstacle]; why != "" && (r.Upload || r.Download) {
 		return text + "; not in place, since " + why
 	}
 	return text
@@ -195,11 +199,10 @@ func (r *Route) describeTransfer(how string) string {
 	return "not moved: the kernel never reads it"
 }
 
-// obstacleTexts leaves out OwnMemory, which would be said of every array on a GPU.
+// obstacleTexts leaves out OwnMemory, which would be said of every array on a GPU, and NoElements.
 var obstacleTexts = map[Obstacle]string{
 	OtherLayout:   "its elements are converted or repacked",
 	HasGaps:       "its elements don't follow each other in memory",
-	NoElements:    "it is empty",
 	Misaligned:    "its address isn't aligned as the kernel may assume",
 	OverlapsInput: "it overlaps another input",
 	MayNotFit:     "another result may not fit its Go type",

@@ -25,14 +25,14 @@ array        accesses  route
   c          [0:1009]  the same buffer as b`: mustPlan(t, kernelOn(t, pocl, mulSource), convert(make([]float64, 1009)), x, x),
 
 		`tiles on the device
-global size    [4]         as asked by ocl.GlobalSize
-global offset  [2]         as asked by ocl.GlobalOffset
-local size     any         left to the driver: none of the sizes that suit the device fits
-array          accesses    route
-  bias         not proved  a null pointer
-  x            [2:6]       resident; it starts as zeros
-  y            not proved  resident
-  tile         not proved  local memory: 64 bytes for each work-group`: mustPlan(t, kernelOn(t, nvidia, tiles),
+global size    [4]       as asked by ocl.GlobalSize
+global offset  [2]       as asked by ocl.GlobalOffset
+local size     any       left to the driver: none of the sizes that suit the device fits
+array          accesses  route
+  bias         none      a null pointer
+  x            [2:6]     resident; it starts as zeros
+  y            none      resident
+  tile         [1:2]     local memory: 64 bytes for each work-group`: mustPlan(t, kernelOn(t, nvidia, tiles),
 			Null(), out(newBuffer(nvidia, 8)), newBuffer(nvidia, 8), LocalMem(16), 1, global(4), offset(2), local()),
 	} {
 		if got := p.String(); got != want {

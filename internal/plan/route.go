@@ -15,6 +15,8 @@ type Route struct {
 	Upload, Zero, Download bool
 	// Replaced says that no old element survives the launch.
 	Replaced bool
+	// Stored is where the kernel is known to replace the numbers of a converted array that isn't Replaced.
+	Stored *Stored
 	// Staged says that the transfers go in chunks, through the staging memory.
 	Staged bool
 	// Guard is the bytes of each of a Guarded array's two zones.
@@ -119,6 +121,7 @@ func (p *Plan) route(a *Argument) {
 	r.Zero = a.IsOut() && !d.overwritten
 	r.Download = d.stores && (d.changes || a.IsOut())
 	r.Replaced = a.IsOut() || d.overwritten
+	p.findStored(a)
 	switch {
 	case a.Image != nil && a.Kind == HostArray:
 		r.Way = AsImage

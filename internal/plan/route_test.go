@@ -29,6 +29,7 @@ func TestRoutes(t *testing.T) {
 	as := func(r Route, way Way) Route { r.Way = way; return r }
 	staged := func(r Route) Route { r.Staged = true; return r }
 	since := func(r Route, why Obstacle) Route { r.Obstacle = why; return r }
+	replaced := func(r Route) Route { r.Replaced = true; return r }
 	guarded := func(r Route) Route { r.Way, r.Guard, r.Obstacle = Guarded, minGuard, NoObstacle; return r }
 
 	x, y := floats(large+1), floats(large)
@@ -68,8 +69,8 @@ func TestRoutes(t *testing.T) {
 		{"unless it may assume more alignment", pocl, "y[i] = x[0];", []any{x[1:4], y[:3]}, since(up, Misaligned), overwritten},
 		{"or would change an input", pocl, scribble, []any{in(x[:3]), y[:3]}, since(up, MustNotChange), overwritten},
 		{"or inputs overlap", pocl, "(void)(x[i] + y[i]);", []any{in(x[:3]), in(x[1:4])}, since(up, OverlapsInput), since(up, OverlapsInput)},
-		{"or a result may be refused", pocl, scribble, []any{convert(make([]int8, 3)), y[:3]}, since(both, OtherLayout), since(down, MayNotFit)},
-		{"or an array is empty", pocl, "y[i] = x[0];", []any{x[:0], y[:3]}, since(up, NoElements), overwritten},
+		{"or a result may be refused", pocl, scribble, []any{convert(make([]int8, 3)), y[:3]}, replaced(since(both, OtherLayout)), since(down, MayNotFit)},
+		{"or an array is empty", pocl, "y[i] = i > 9 ? x[0] : 0;", []any{x[:0], y[:3]}, since(up, NoElements), overwritten},
 
 		{"buffers are used as they are", nvidia, adds, []any{newBuffer(nvidia, 3), newBuffer(nvidia, 3)}, Route{}, Route{}},
 		{"Out clears one", nvidia, adds, []any{newBuffer(nvidia, 3), out(newBuffer(nvidia, 3))}, Route{Upload: true}, Route{Zero: true, Download: true, Replaced: true}},

@@ -60,7 +60,7 @@ func (p *Plan) share(a, earlier *Argument) error {
 			a.AliasOf = earlier
 		}
 		return nil
-	case !a.Stores && !earlier.Stores:
+	case !a.getsResults() && !earlier.getsResults():
 		a.overlapsInput, earlier.overlapsInput = true, true
 		return nil
 	case same:

@@ -28,8 +28,8 @@ func In(v any) Arg { return wrap(v, plan.In) }
 func Out(v any) Arg { return wrap(v, plan.Out) }
 
 // Convert converts v's numbers to the kernel's type and back. Floats are
-// rounded; an overflow, or a fraction for an integer, is an error. Numbers that
-// the kernel didn't change stay as they were.
+// rounded; an overflow, or a fraction for an integer, is an error. A number that
+// comes back as it was sent stays as it was, unless the kernel provably stored it.
 func Convert(v any) Arg { return wrap(v, plan.Convert) }
 
 // LocalMem gives a __local pointer n elements for each work-group.

@@ -7,10 +7,10 @@ import (
 )
 
 // A BoundsError is an access outside an array. It is used as *BoundsError, and errors.As finds it in the error
-// of a launch that was refused for one.
+// of a launch that was refused for one, or in which checked mode saw one.
 type BoundsError struct {
 	// Param names the array: a parameter, or one that the source declares. It is "" if an id overflows the
-	// type that it is kept in. File and Line are where the access stands.
+	// type that it is kept in. File and Line are where the access stands, if that is known.
 	Kernel, Param, File string
 	Line                int
 	// Index and Len count the kernel's elements, or an image's pixels along one axis.
@@ -26,7 +26,11 @@ func (e *BoundsError) Error() string {
 	if e.Write {
 		verb = "writes"
 	}
-	return fmt.Sprintf("%s:%d %s %s[%d], but %s has %d elements", e.File, e.Line, verb, e.Param, e.Index, e.Param, e.Len)
+	where := e.Kernel
+	if e.Line > 0 {
+		where = fmt.Sprintf("%s:%d", e.File, e.Line)
+	}
+	return fmt.Sprintf("%s %s %s[%d], but %s has %d elements", where, verb, e.Param, e.Index, e.Param, e.Len)
 }
 
 // An overrun is a BoundsError, told with its work-item and its remedy.

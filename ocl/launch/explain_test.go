@@ -137,7 +137,7 @@ func TestExplainListsImagesButNoValues(t *testing.T) {
 		x[n] = read_imagef(picture, s, (int2)(0)).x;
 	}`
 	plan := ot.Must(sample.Kernel(t, source, "k").Explain(buffers.Sampler{}, image.NewGray(image.Rect(0, 0, 2, 2)), 0, sample.Ramp(1)))
-	if a := plan.Arrays; len(a) != 2 || a[0].Param != "picture" || a[1].Param != "x" || a[0].Proved || a[1].Proved {
+	if a := plan.Arrays; len(a) != 2 || a[0].Param != "picture" || a[1].Param != "x" || !a[0].Proved || a[0].High != 4 || !a[1].Proved || a[1].High != 1 {
 		t.Errorf("got\n%v", plan)
 	}
 }

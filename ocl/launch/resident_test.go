@@ -1,6 +1,7 @@
 package launch_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -57,7 +58,11 @@ func TestCheckedMode(t *testing.T) {
 	resident := ot.Must(buffers.From(ot.Device(t), x))
 	for _, at := range []int{-1, 10, 13, -200} {
 		for _, arg := range []any{x, resident} {
-			ot.Refused(t, ocl.Run(source, ok, arg, at), "k: argument 2 (x)", fmt.Sprintf("wrote to x[%d], outside its 10", at))
+			err := ocl.Run(source, ok, arg, at, ocl.Unchecked())
+			ot.Refused(t, err, "k: argument 2 (x)", fmt.Sprintf("wrote to x[%d], outside its 10", at))
+			if e, found := errors.AsType[*ocl.BoundsError](err); !found || e.Param != "x" || e.Index != int64(at) || e.Len != 10 || !e.Write {
+				t.Errorf("got %#v in %v", e, err)
+			}
 		}
 	}
 	ot.Equal(t, append(append(ok, x...), sample.Read(t, resident)...), make([]float32, 21))

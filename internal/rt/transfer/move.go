@@ -19,11 +19,31 @@ type Move struct {
 	Staging Staging
 	// OnlyChanges is for Codec.Unpack.
 	OnlyChanges bool
+	// Stored, unless it is nil, is what counts as changed whatever its value.
+	Stored layout.ByteSet
 	// Index is the argument's, for errors.
 	Index int
 
 	fetched bool
 	packed  []byte // downloaded, and yet to be unpacked
+}
+
+// unpack stores downloaded elements in the host's array, from first on.
+func (m *Move) unpack(data []byte, first int) error {
+	err := m.Codec.Unpack(data, &m.Host, first, m.OnlyChanges)
+	if err == nil && m.Stored != nil {
+		err = m.Codec.UnpackStored(data, &m.Host, first, m.Stored, false)
+	}
+	return err
+}
+
+// check returns the error that unpacking the whole array would.
+func (m *Move) check() error {
+	err := m.Codec.Check(m.packed, &m.Host, 0, m.OnlyChanges)
+	if err == nil && m.Stored != nil {
+		err = m.Codec.UnpackStored(m.packed, &m.Host, 0, m.Stored, true)
+	}
+	return err
 }
 
 // Staging says whether a Move goes through the staging chunks.

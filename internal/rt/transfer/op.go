@@ -160,7 +160,7 @@ func (o *Op) Download(moves []Move) error {
 			if err := errors.Join(o.Read(m, true), o.Wait()); err != nil {
 				return err
 			}
-			if err := m.Codec.Check(m.packed, &m.Host, 0, m.OnlyChanges); err != nil {
+			if err := m.check(); err != nil {
 				return m.blame(err)
 			}
 		}
@@ -181,7 +181,7 @@ func (o *Op) Download(moves []Move) error {
 	}
 	for i := range moves {
 		if m := &moves[i]; m.packed != nil {
-			if err := m.Codec.Unpack(m.packed, &m.Host, 0, m.OnlyChanges); err != nil {
+			if err := m.unpack(m.packed, 0); err != nil {
 				return m.blame(err)
 			}
 		}

@@ -198,7 +198,7 @@ func (w *stager) download(j *job) error {
 			}
 		}
 		if full.Move != nil {
-			if err := full.Codec.Unpack(full.data, &full.Host, full.first, full.OnlyChanges); err != nil {
+			if err := full.unpack(full.data, full.first); err != nil {
 				return full.blame(err)
 			}
 		}
