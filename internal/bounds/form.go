@@ -15,7 +15,10 @@ const maxExact int64 = 1 << 60
 // An interval is the integers from lo to hi, both included.
 type interval struct{ lo, hi int64 }
 
-var everything = interval{-infinite, infinite}
+var (
+	everything  = interval{-infinite, infinite}
+	notNegative = interval{0, infinite}
+)
 
 func single(n int64) interval { return interval{clamp(n), clamp(n)} }
 
