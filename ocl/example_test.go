@@ -79,7 +79,7 @@ func ExampleRun_image() {
 	}`
 	in, out := image.NewGray(image.Rect(0, 0, 2, 1)), image.NewGray(image.Rect(0, 0, 2, 1))
 	in.Pix[1] = 200
-	check(ocl.Run(invert, in, out, buffers.Sampler{}, ocl.GlobalSize(2, 1)))
+	check(ocl.Run(invert, in, out, buffers.Sampler{}))
 	fmt.Printf("%d\n", out.Pix)
 	// Output: [255 55]
 }

@@ -53,7 +53,7 @@ func blur(from, to string, radius uint) error {
 	draw.Draw(in, bounds, picture, bounds.Min, draw.Src)
 
 	edges := buffers.Sampler{Address: buffers.ClampToEdge}
-	if err := ocl.Run(src, in, out, edges, radius, ocl.GlobalSize(bounds.Dx(), bounds.Dy())); err != nil {
+	if err := ocl.Run(src, in, out, edges, radius); err != nil {
 		return err
 	}
 

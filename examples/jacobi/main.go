@@ -87,7 +87,7 @@ func solve(grid []float64, n int) (steps int, err error) {
 			}
 			u, next = next, u
 		}
-		err := prog.Run("residual", u, next, n*n, ocl.Out(largest), ocl.LocalMem(group), ocl.GlobalSize(groups*group), ocl.LocalSize(group))
+		err := prog.Run("residual", u, next, n*n, ocl.Out(largest), ocl.LocalMem(group), ocl.LocalSize(group))
 		if err != nil {
 			return 0, err
 		}

@@ -45,13 +45,10 @@ func main() {
 	want.Mul(a, b)
 
 	check("tiled kernel", want, func(c *mat.Dense) error {
-		return ocl.Run(src, a, b, ocl.Out(c), *m, *k, *n,
-			ocl.Define("TILE", tile), ocl.GlobalSize(roundUp(*n), roundUp(*m)), ocl.LocalSize(tile, tile))
+		return ocl.Run(src, a, b, ocl.Out(c), *m, *k, *n, ocl.Define("TILE", tile), ocl.LocalSize(tile, tile))
 	})
 	check("linalg.Mul", want, func(c *mat.Dense) error { return linalg.Mul(c, a, b) })
 }
-
-func roundUp(n int) int { return (n + tile - 1) / tile * tile }
 
 func random(rows, cols int) *mat.Dense {
 	m := mat.NewDense(rows, cols, nil)

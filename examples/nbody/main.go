@@ -64,7 +64,7 @@ func simulate(bodies []Body, steps uint) error {
 	}
 	defer state.Close()
 	for range steps { // leapfrog; nothing here waits for the device
-		err := errors.Join(drift.Enqueue(state, dt/2), kick.Enqueue(state, dt, ocl.GlobalSize(len(bodies))), drift.Enqueue(state, dt/2))
+		err := errors.Join(drift.Enqueue(state, dt/2), kick.Enqueue(state, dt, ocl.Over(state)), drift.Enqueue(state, dt/2))
 		if err != nil {
 			return err
 		}

@@ -59,12 +59,8 @@ func main() {
 		Allow: func(c tune.Candidate) bool { // only the tiled kernel is tried with every tile
 			return c.Variant == "tiled" || c.Defines["WIDTH"] == 4 && (c.Defines["ROWS"] == 1) == (c.Variant == "untiled")
 		},
-		Args: func(t tune.Candidate) []any {
-			size := ocl.GlobalSize(n/t.Defines["WIDTH"], n/t.Defines["ROWS"])
-			if t.Variant == "untiled" {
-				size = ocl.GlobalSize(n, n)
-			}
-			return []any{a.Data, b.Data, ocl.Out(c.Data), n, size}
+		Args: func(tune.Candidate) []any {
+			return []any{a.Data, b.Data, ocl.Out(c.Data), n}
 		},
 		Check:    func() error { return tune.Agree(c.Data, want.Data, 1e-3) },
 		Measure:  tune.Options{Flops: 2 * float64(n*n*n), Time: 200 * time.Millisecond},
