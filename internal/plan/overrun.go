@@ -21,9 +21,10 @@ func (p *Plan) refuseOverrun(o *bounds.Overrun) error {
 	array := o.Array
 	facts := Overrun{Kernel: p.Sig.Name, Param: array.Name, File: o.File, Line: o.Line, Index: o.Index, Len: o.Len, Write: o.Write}
 	var a *Argument
-	if array.Kind == access.Argument || array.Kind == access.Image {
+	switch array.Kind {
+	case access.Argument, access.Image:
 		a = &p.Args[array.Param]
-	} else if array.Kind == access.IDType {
+	case access.IDType:
 		facts.Param = ""
 	}
 	cause := p.Face.BoundsError(facts, fmt.Sprintf("%s:%d %s", o.File, o.Line, p.describeOverrun(o, a)))
