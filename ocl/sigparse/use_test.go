@@ -42,6 +42,10 @@ kernel void k(global %s *p, global int *q, int n) { size_t i = get_global_id(0);
 	return kernels[len(kernels)-1]
 }
 
+const customVectors = `typedef float v2 __attribute__((ext_vector_type(2)));
+typedef float v4 __attribute__((vector_size(16)));
+typedef struct { v2 v; } V;`
+
 // The letters are Unused, ReadOnly, ByID, Always, Overwritten and NoID.
 var useCases = []struct{ helpers, typ, body, want string }{
 	{body: "", want: "URN"},
@@ -130,6 +134,27 @@ var useCases = []struct{ helpers, typ, body, want string }{
 	{helpers: "int id(int n) { if (n) return 0; return get_global_id(0); }", body: "p[id(n)] = 1;", want: ""},
 	{helpers: "void set(global float *a, int j) { j++; a[j] = 1; }", body: "set(p, i);", want: ""},
 	{helpers: "void set(global char *a, int j) { a[j] = 1; }", body: "set(p, i);", want: ""},
+
+	// The id, in forms that don't count for the global size.
+	{body: "p[+i] = 1;", want: ""},
+	{body: "int j = 0; p[j = i] = 1;", want: ""},
+	{body: "int j[1]; p[j[0] = i] = 1;", want: ""},
+	{body: "p[q[0] = i] = 1;", want: ""},
+	{body: "int j; p[j = i] = 1;", want: "IAO"},
+	{helpers: customVectors, typ: "v2", body: "p[i] = 1;", want: ""},
+	{helpers: customVectors, typ: "v4", body: "p[i] = 1;", want: ""},
+	{helpers: customVectors, typ: "float2", body: "((global v2 *)p)[i] = 1;", want: ""},
+	{helpers: customVectors, typ: "V", body: "n = p[i].v.x;", want: "RA"},
+	{helpers: customVectors, typ: "V", body: "p[i].v[0] = 1;", want: "A"},
+	{helpers: customVectors, typ: "V", body: "p[i].v = 1;", want: "IA"},
+	{helpers: "typedef float row[2];", typ: "row", body: "global float (*r)[2] = p; r[i][0] = 1;", want: ""},
+	{helpers: "typedef float row[2];", typ: "row", body: "global row *r = p; r[i][0] = 1;", want: "IA"},
+
+	// Constant lengths, and declarations in each other.
+	{body: "float t[32 - __builtin_clz(256)], u[__builtin_bswap16(256)]; p[i] = 1;", want: "IAO"},
+	{body: "const int m = __builtin_popcount(7); float t[m]; p[i] = 1;", want: "IAO"},
+	{body: "float t[__builtin_offsetof(S, p)], u[__builtin_choose_expr(1, 2, n)]; p[i] = __builtin_offsetof(S, f);", want: "IAO"},
+	{body: "p[i] = " + strings.Repeat("({ float t = ", 300) + "1" + strings.Repeat("; t; })", 300) + ";", want: "IAO"},
 
 	// Pointers that move or escape.
 	{body: "p++; p[i] = 1;", want: ""},
@@ -233,6 +258,23 @@ func TestUsage(t *testing.T) {
 		}
 		if !k.Usage.Known && (!strings.Contains(k.Usage.Why, " at <source>:") || k.Params[0].Use != Use{} || k.Params[1].Use != Use{}) {
 			t.Errorf("%.80s: got the reason %q and the uses %+v", tc.body, k.Usage.Why, k.Params)
+		}
+	}
+}
+
+func TestIntrinsicsAreFolded(t *testing.T) {
+	for call, want := range map[string]int{
+		"clz(256)": 23, "clzl(256)": 55, "clz(0x100000001)": 31, "ctz(64)": 6, "ctzl(1L << 40)": 40, "ffs(12)": 3, "parity(7)": 1,
+		"popcount(-1)": 32, "popcountl(-1)": 64, "choose_expr(0, 2, 3)": 3, "offsetof(S, f)": 8,
+		"clz(0)": -1, "ctz(0)": -1, "clzll(1)": -1, "offsetof(S, none)": -1,
+	} {
+		kernels, _ := Parse("typedef struct { float x, y, f[4]; } S; kernel void k(global char (*p)[__builtin_"+call+"]) {}", Config{})
+		got := -1
+		if k := kernels[0]; k.Err == nil {
+			got = k.Params[0].Type.Elem.Len
+		}
+		if got != want {
+			t.Errorf("%s: got %d, want %d", call, got, want)
 		}
 	}
 }

@@ -124,15 +124,14 @@ func (b *builder) unary(e *syntax.Unary, t *types.Type) *Instr {
 		return b.emit(Address, t, e, place)
 	case "!":
 		return b.emit(Not, t, e, b.operand(e.X))
+	case "+":
+		return b.emit(Convert, t, e, b.operand(e.X))
 	}
 	x := b.convert(b.operand(e.X), t, e)
-	switch e.Op {
-	case "-":
+	if e.Op == "-" {
 		return b.emit(Negate, t, e, x)
-	case "~":
-		return b.emit(Complement, t, e, x)
 	}
-	return x
+	return b.emit(Complement, t, e, x)
 }
 
 func (b *builder) binary(e *syntax.Binary, t *types.Type) *Instr {
@@ -207,6 +206,9 @@ func (b *builder) update(place, value *Instr, n syntax.Node) *Instr {
 }
 
 func (b *builder) call(e *syntax.Call, t *types.Type) *Instr {
+	if _, ok := b.unit.OffsetOf(e); ok {
+		return b.constant(e, e.Func.Name)
+	}
 	args := b.operands(e.Args)
 	callee := b.unit.ObjectOf(e.Func)
 	if callee == nil {

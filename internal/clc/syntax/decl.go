@@ -70,6 +70,11 @@ func (p reading) decl(rule *declarationRule, declares bool) *Decl {
 		case value.Empty():
 		case p.toks[value.Start].Text == ":":
 			declarator.Width = p.within(Span{value.Start + 1, value.End}, p.assignment)
+		case declares:
+			// What is declared in a variable's initializer adds to no type, so only the limit on expressions holds.
+			p.declNesting--
+			declarator.Init = p.within(Span{value.Start + 1, value.End}, p.initializer)
+			p.declNesting++
 		default:
 			declarator.Init = p.within(Span{value.Start + 1, value.End}, p.initializer)
 		}

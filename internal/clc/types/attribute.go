@@ -103,6 +103,6 @@ func (a *attributes) retype(t *Type, at int) *Type {
 		return &Type{Qualifiers: t.Qualifiers, Err: errorAt(at, "a vector of %d elements", length)}
 	}
 	vector := madeOf(sig.Vector, t.Unqualified())
-	vector.Len, vector.name = length, t.Name()+strconv.Itoa(length)
+	vector.Len, vector.name, vector.Custom = length, t.Name()+strconv.Itoa(length), true
 	return vector.with(t.Qualifiers)
 }

@@ -34,7 +34,7 @@ func (c *checker) Constant(e syntax.Expr) (cpp.Value, *syntax.Error) {
 	case *syntax.Measure:
 		return c.measure(e)
 	case *syntax.Call:
-		return c.namedConstant(e.Func)
+		return c.calledConstant(e)
 	case *syntax.BadExpr:
 		return cpp.Value{}, e.Err
 	}

@@ -334,6 +334,7 @@ func (c *checker) derive(t *Type, d *syntax.Declarator) *Type {
 	for _, size := range slices.Backward(d.Sizes) {
 		length, err := c.length(size, d)
 		t = c.limit(arrayOf(t, length), size.At)
+		t.Bracket = size.At
 		// In a parameter, a qualifier between the brackets belongs to the pointer that it becomes.
 		t.Restrict, t.Err = size.Restrict, cmp.Or(t.Err, err)
 	}

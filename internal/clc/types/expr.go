@@ -102,6 +102,8 @@ func (c *checker) Parts(list *syntax.InitList) iter.Seq2[syntax.Expr, *Type] {
 			case !inOrder:
 			case t.Kind == sig.Array || t.Kind == sig.Vector:
 				part = t.Elem
+			case t.Kind == sig.Pointer && i == 0: // a scalar may stand in braces
+				part = t
 			case t.Record != nil && i < len(t.Record.Fields):
 				part = t.Record.Fields[i].Type
 			}
@@ -246,9 +248,9 @@ func Result(op string, x, y *Type) *Type {
 func (c *checker) conditional(e *syntax.Conditional) *Type {
 	cond, x, y := c.value(e.Cond), c.value(e.Then), c.value(e.Else)
 	switch {
-	case x.Kind == sig.Pointer && c.isNull(e.Else):
+	case x.Kind == sig.Pointer && c.IsNull(e.Else):
 		return x
-	case y.Kind == sig.Pointer && c.isNull(e.Then):
+	case y.Kind == sig.Pointer && c.IsNull(e.Then):
 		return y
 	case x.Kind == sig.Pointer || y.Kind == sig.Pointer:
 		return eitherPointer(x, y)
@@ -260,8 +262,8 @@ func (c *checker) conditional(e *syntax.Conditional) *Type {
 	return Common(x, y)
 }
 
-// isNull reports whether a checked expression can only be a null pointer, if it stands for a pointer at all.
-func (c *checker) isNull(e syntax.Expr) bool {
+// IsNull reports whether a checked expression can only be a null pointer, if it stands for a pointer at all.
+func (c *checker) IsNull(e syntax.Expr) bool {
 	switch e := syntax.Unparen(e).(type) {
 	case *syntax.Ident:
 		if o := c.ObjectOf(e); o != nil && o.Kind == BuiltinConstant && o.Name == "NULL" {
@@ -350,15 +352,23 @@ func components(name string, length int) int {
 }
 
 func (c *checker) call(e *syntax.Call) *Type {
-	var few [4]*Type
-	args := few[:0]
-	for _, arg := range e.Args {
-		args = append(args, c.value(arg))
-	}
-	c.varying++
 	name := e.Func
 	o := c.names[name.Name]
 	c.objects[name.At] = o
+	if c.checkOffsetOf(e) {
+		return SizeT
+	}
+	var few [4]*Type
+	args, varying := few[:0], c.varying
+	for _, arg := range e.Args {
+		args = append(args, c.value(arg))
+	}
+	switch intrinsic := c.intrinsic(e); {
+	case intrinsic == "":
+		c.varying++
+	case ignoresValues(intrinsic):
+		c.varying = varying
+	}
 	if o == nil {
 		if syntax.Bare(name.Name) == "asm" {
 			c.note(name.At, "inline assembly")

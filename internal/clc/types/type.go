@@ -51,6 +51,8 @@ type Type struct {
 	Signed bool
 	// Inferred says that typeof took it from an expression. No proof relies on such a type.
 	Inferred bool
+	// Custom says that it is a vector that an attribute has made.
+	Custom bool
 	// Basic is the built-in type under all typedefs, such as "uint" or "image2d_t", or "" for any other.
 	Basic string
 	// Size is that of a number in bytes, and 0 if compilers disagree on it.
@@ -60,6 +62,8 @@ type Type struct {
 	Elem   *Type
 	Record *Record    // of a struct, union or enum
 	Func   *Signature // of a function
+	// Bracket is the token that opens an array's length.
+	Bracket int
 	// Err says why the type has no layout. Its other fields hold all the same.
 	Err *syntax.Error
 

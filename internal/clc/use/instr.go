@@ -50,6 +50,9 @@ func (w *walker) value(in *ir.Instr) value {
 	case ir.Address:
 		return w.address(w.arg(in, 0))
 	case ir.Convert:
+		if isUnaryPlus(in) {
+			return value{dims: w.number(w.arg(in, 0))}
+		}
 		return w.convert(w.arg(in, 0), in.Type)
 	case ir.Add, ir.Sub:
 		return w.offset(w.arg(in, 0), w.arg(in, 1), in.Op == ir.Sub)
@@ -103,7 +106,7 @@ func (w *walker) convert(v value, to *types.Type) value {
 	case v.param != nil && to.Kind == sig.Image:
 		return v
 	case v.param != nil && to.Kind == sig.Pointer:
-		v.exact = v.exact && types.Identical(to.Elem, v.param.elem)
+		v.exact = v.exact && keepsElements(v.param.elem, to.Elem)
 		return v
 	case v.param == nil && idBits(to) > 0:
 		v.idBits = min(v.idBits, idBits(to))

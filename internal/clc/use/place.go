@@ -42,6 +42,7 @@ func (w *walker) subscript(in *ir.Instr) value {
 	if pl.param == nil {
 		return w.element(w.load(in.Args[0]), i, in.Type)
 	}
+	pl.param.other = pl.param.other || inCustomVector(in.Args[0])
 	// It lies inside one of the parameter's elements, and the subscript stays within that.
 	pl.dims |= w.number(i)
 	w.leak(i.dims) // it picks a part of an element, not an element
@@ -100,6 +101,7 @@ func (w *walker) load(place *ir.Instr) value {
 	}
 	w.touch(pl)
 	pl.param.read = true
+	pl.param.other = pl.param.other || inCustomVector(place)
 	// The caller's data doesn't depend on an id, whichever element is picked.
 	return value{dims: w.memory()}
 }
@@ -115,11 +117,19 @@ func (w *walker) address(pl value) value {
 
 func (w *walker) store(in *ir.Instr) {
 	pl, v := w.arg(in, 0), w.arg(in, 1)
+	// What comes after sees the operand only as the assignment's value. See released.go.
+	result := &w.frame.values[in.Args[1].ID]
+	*result = value{dims: v.dims}
 	if variable := followed(in.Args[0]); variable != nil {
+		if v.param != nil { // the IR has no conversion between types that are identical
+			v = w.convert(v, variable.Type)
+		}
 		if w.frame.fn.HasGoto && !in.Initializes() {
 			v = value{dims: w.number(v)} // a jump back may lead to a use that has been walked already
 		}
-		w.set(variable, v)
+		if w.set(variable, v) {
+			*result = v
+		}
 		return
 	}
 	w.leak(w.number(v))
@@ -152,15 +162,16 @@ func (w *walker) get(v *ir.Var) value {
 	return value{dims: d}
 }
 
-// set gives a value to a variable that is followed.
-func (w *walker) set(variable *ir.Var, v value) {
+// set gives a value to a variable that is followed, and reports whether that defines it.
+func (w *walker) set(variable *ir.Var, v value) bool {
 	s := &w.frame.vars[variable.ID]
 	// Its only assignment defines a variable if control can't get from the declaration to a later use without it.
 	skippable := variable.Skippable || w.frame.fn.HasGoto && w.left
 	if variable.Stores == 1 && s.level == len(w.branches) && !skippable {
 		s.value, s.defined = v, true
 		w.addTaint(&s.taint, v.dims)
-		return
+		return true
 	}
 	w.addTaint(&s.taint, w.number(v)|w.control(s.level))
+	return false
 }
