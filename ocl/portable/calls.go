@@ -18,17 +18,7 @@ func (w *walker) call(e *syntax.Call) {
 		}
 	}
 	if e.Func.Name == "atomic_work_item_fence" && len(e.Args) == 3 {
-		w.fenceOrder(e.Args[1])
-	}
-}
-
-func (w *walker) fenceOrder(e syntax.Expr) {
-	switch e := syntax.Unparen(e).(type) {
-	case *syntax.Ident:
-		w.fenceOrders[e.At] = true
-	case *syntax.Conditional:
-		w.fenceOrder(e.Then)
-		w.fenceOrder(e.Else)
+		w.allowOrders(e.Args[1])
 	}
 }
 

@@ -17,6 +17,9 @@ func (w *walker) declarator(d *syntax.Declarator) {
 	t := w.unit.TypeOf(name)
 	if d.Init != nil {
 		w.conversion(d.Init, t)
+		if o := w.unit.ObjectOf(name); o != nil {
+			w.holdOrder(o)
+		}
 	}
 	if d.Name == nil || !t.IsKnown() && t.Err == nil {
 		return // an inner declarator has the name, or it is a function's in a block

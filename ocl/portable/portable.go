@@ -15,6 +15,7 @@ import (
 	"github.com/oclrun/oclrun/internal/clc"
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/types"
 	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
@@ -85,6 +86,8 @@ type checker struct {
 	functions map[string][]*function // the definitions of each function that the source declares
 	builtins  map[string]builtin     // what lookUp has said
 	shared    map[*sig.Field]bool    // the structs that hostType has been through, by their first field
+
+	heldOrders map[*types.Object]string // the optional memory order that a variable starts with
 }
 
 func newChecker(dev device, unit *clc.Unit) *checker {

@@ -44,9 +44,30 @@ var refusals = map[string][]pair{
 		spaces("version", body("*p = *(@ short *)p;"), "global"),
 		spaces("version", "@ int *f(global int *q) { return q; }", "global"),
 		spaces("language", "void f(@ const char *s) {}"+body(`f("text");`), "constant"),
+		spaces("version", body("@ int *q = {p};"), "global"),
+		spaces("version", body("struct { @ int *q; } v = {{p}};"), "global"),
+		spaces("version", "global int *f(@ int *q) { return (global int *)q; }", "global"),
+		spaces("language", "global int *f(@ int *q) { return q; }", "global"),
+		{"language", "1.2", body("int i; p = &i;"), body("p = (void *)0; p = (global int *)0;"), ""},
+		{"language", "1.2", body("int a[2]; p = (global int *)a;"), body("int a[2]; p = (global int *)(size_t)a;"), ""},
+		{"language", "1.2", "void f(local int *q) {}" + body("f(p);"), "void f(local int *q) {}" + body("local int a[2]; f(a);"), ""},
+		{"language", "1.2", body("constant int *q = p;"), body(`constant char *q = "a";`), ""},
+		{"language", "1.2", "void f(constant int *q, global int *p) { p = q; }", "void f(constant int *q, constant int *p) { p = q; }", ""},
 		{"language", "1.2", body("private int *q = p;"), body("int i; private int *q = &i;"), ""},
 	},
+	"address space of nested pointer": {
+		spaces("language", body("@ int **q = &p;"), "global"),
+		{"language", "1.2", body("global int **q = &p; local int ***r = &q;"), body("int **q = (int **)&p;"), ""},
+	},
+	"non-overlapping address spaces": {
+		spaces("version", body("@ int *q = 0; *p = q == p;"), "global"),
+		{"language", "1.2", body("local int a[2]; *p = p < a;"), body("*p = p != (void *)0;"), ""},
+	},
 	"variable length arrays": {
+		{"language", "1.2", body("int a[__builtin_clz(*p)];"), body("local int a[32 - __builtin_clz(256)][1 << __builtin_ctz(4)];"), ""},
+		{"language", "1.2", body("int a[popcount(7)];"), body("const int n = __builtin_popcount(7); local int a[n];"), ""},
+		{"language", "1.2", body("int a[1 ? 4 : *p];"), body("local int b[__builtin_choose_expr(1, 4, *p)];"), ""},
+		{"language", "1.2", body("int a[*p + 1];"), "typedef struct { int a, p; } s;" + body("local int a[__builtin_offsetof(s, p)];"), ""},
 		{"language", "1.2", body("int a[*p];"), body("int a[sizeof *p];"), ""},
 		{"language", "1.2", body("const int n = *p; int a[2][n];"), body("const int n = 2; int a[2][n];"), ""},
 		{"language", "1.2", "void f(int n, int (*a)[n]) {}", "void f(int n, int (*a)[2]) {}", ""},
@@ -102,6 +123,7 @@ func TestRulesByType(t *testing.T) {
 	const (
 		generic = "__opencl_c_generic_address_space"
 		globals = "__opencl_c_program_scope_global_variables"
+		held    = "const memory_order a = memory_order_acquire, b = *p ? a : memory_order_relaxed;"
 		fields  = "typedef struct { ulong n; uchar c; float4 v; half h; } s;"
 	)
 	fence := func(order string) string {
@@ -123,6 +145,9 @@ func TestRulesByType(t *testing.T) {
 		{"parameters", "3.0", params(65, "write_only image2d_t"), params(64, "write_only image2d_t"), "__IMAGE_SUPPORT__"},
 		{"atomics", "3.0", fence("memory_order_seq_cst"), fence("*p ? memory_order_acquire : (memory_order_release)"), ""},
 		{"atomics", "3.0", body("atomic_load_explicit(p, memory_order_acquire, memory_scope_work_group);"), fence("memory_order_acq_rel"), ""},
+		{"atomics", "3.0", body(held + "atomic_load_explicit(p, b, memory_scope_work_group);"), body(held + "atomic_work_item_fence(0, b, memory_scope_work_group);"), ""},
+		{"language", "3.0", "global int *f(int *q) { return q; }", "global int *f(int *q) { return (global int *)q; }", generic},
+		{"language", "3.0", body("int **q = &p;"), body("int *q = p; *p = q == p;"), generic},
 		{"atomics", "1.2", body("struct { global ulong *n; } v; atom_inc(v.n);"), body("struct { ulong n; global int *i; } v; atom_inc(v.i);"), ""},
 		{"atomics", "1.0", body("local int a[2]; atom_inc(1 + a);"), body("local int a[2]; atom_inc(a[0] + p);"), "cl_khr_global_int32_base_atomics"},
 		{"version", "1.2", body("*p = vload4(0, p).r;"), body("struct { int r; } v[1]; *p = v->r;"), ""},

@@ -6,7 +6,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
-	"github.com/oclrun/oclrun/internal/clc/types"
 )
 
 // halfValue checks an element, a member or a cast. A half may only be pointed to.
@@ -54,29 +53,6 @@ func (w *walker) store(target syntax.Expr) {
 	}
 	if slices.Contains(narrow, t.Basic) {
 		w.require(w.at(subject(target)), "storing a "+t.Basic, extension("cl_khr_byte_addressable_store"))
-	}
-}
-
-// conversion checks a value that is passed, assigned, returned or cast to a type.
-func (w *walker) conversion(e syntax.Expr, to *types.Type) {
-	if _, list := e.(*syntax.InitList); list || to.Kind != sig.Pointer || !to.Elem.IsKnown() {
-		return
-	}
-	from := w.unit.TypeOf(e).Value()
-	if from.Kind != sig.Pointer || from.Elem.Space < types.Global {
-		return
-	}
-	at, what := w.at(e.Tokens().Start), "using a __"+from.Elem.Space.String()+" pointer as "
-	switch {
-	case to.Elem.Space >= types.Global:
-	case to.Elem.Space == types.Private:
-		what += "a __private one"
-		w.report(at, "language", what, "no version of OpenCL C allows %s; give both the same address space", what)
-	case from.Elem.Space == types.Constant: // the generic address space leaves this one out
-		what += "one without an address space"
-		w.report(at, "language", what, "no version of OpenCL C allows %s; give both the same address space", what)
-	default:
-		w.require(at, what+"one without an address space", feature("generic_address_space"))
 	}
 }
 

@@ -17,15 +17,15 @@ type walker struct {
 	local  localMemory
 
 	// What the tree says of single tokens:
-	ownNames    map[int]bool         // members, tags and labels, which have no object
-	fenceOrders map[int]bool         // the memory orders of atomic_work_item_fence
-	calls       map[int]*syntax.Call // by the function's name
+	ownNames      map[int]bool         // members, tags and labels, which have no object
+	allowedOrders map[int]bool         // the memory orders of fences and initializers
+	calls         map[int]*syntax.Call // by the function's name
 }
 
 func (c *checker) external(e *types.External) {
 	w := &walker{
 		checker: c, function: c.definedBy(e), result: types.Unknown,
-		ownNames: map[int]bool{}, fenceOrders: map[int]bool{}, calls: map[int]*syntax.Call{},
+		ownNames: map[int]bool{}, allowedOrders: map[int]bool{}, calls: map[int]*syntax.Call{},
 	}
 	if e.Decl != nil {
 		w.sharedVariables(e.Decl)
@@ -102,7 +102,12 @@ func (w *walker) expr(e syntax.Expr) {
 		w.components(e)
 	case *syntax.Cast:
 		w.halfValue(e)
-		w.conversion(e.X, w.unit.TypeOf(e))
+		w.cast(e)
+	case *syntax.Binary:
+		switch e.Op {
+		case "==", "!=", "<", ">", "<=", ">=", "-":
+			w.comparison(e.X, e.Y)
+		}
 	case *syntax.IncDec:
 		w.store(e.X)
 	case *syntax.Assign:

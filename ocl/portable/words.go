@@ -15,6 +15,8 @@ func (w *walker) token(at int) {
 		w.require(w.at(at), "a block", feature("device_enqueue"))
 	case t.Kind == cpp.Ident && !w.isOwn(at):
 		w.word(at)
+	case t.Kind == cpp.Ident:
+		w.heldOrder(at)
 	}
 }
 
@@ -56,7 +58,7 @@ func (w *walker) word(at int) {
 		w.report(w.at(at), "language", "asm", "inline assembly works with one maker's compiler at most; guard it with that compiler's macro")
 	default:
 		for _, n := range b.mentioned {
-			if n == needAcquireRelease && w.fenceOrders[at] {
+			if n == needAcquireRelease && w.allowedOrders[at] {
 				n.macro = "" // every device has these orders for fences
 			}
 			w.require(w.at(at), word, n)
