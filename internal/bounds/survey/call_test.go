@@ -17,7 +17,7 @@ const side = 64
 
 var lengthName = regexp.MustCompile(`(?i)^(n.?|[mwh])$|width|height|size|len|num|rows|cols|count|dim`)
 
-// needsNoSize reports whether a kernel asks for no id, or gets a size other than 0 in one of the two calls.
+// needsNoSize reports whether a kernel asks for no id, or runs without a size in one of the two calls.
 func needsNoSize(k *sig.Kernel, record *access.Kernel) bool {
 	if k.Usage.Known && k.Usage.Dims == [3]bool{} {
 		return true
@@ -35,11 +35,36 @@ func needsNoSize(k *sig.Kernel, record *access.Kernel) bool {
 				args[i] = argument(p.Type, other)
 			}
 		}
-		checker.Bind(args)
-		size := checker.Size(bounds.SizeRequest{Local: localSize(k), Spread: 1 << 16})
-		if size.Rule != bounds.NoRule && !slices.Contains(size.Global[:], 0) {
+		if runsWithoutSize(checker, args, localSize(k)) {
 			return true
 		}
+	}
+	return false
+}
+
+// runsWithoutSize reports whether a call gets a size other than 0, and isn't refused at it. An array that proves
+// too short is made longer, and the size is inferred anew.
+func runsWithoutSize(checker *bounds.Checker, args []bounds.Arg, local [3]int) bool {
+	for range 16 * len(args) {
+		checker.Bind(args)
+		size := checker.Size(bounds.SizeRequest{Local: local, Spread: 1 << 16})
+		if size.Rule == bounds.NoRule || slices.Contains(size.Global[:], 0) {
+			return false
+		}
+		launch := bounds.Launch{Dims: size.Dims, Global: size.Global, Local: local}
+		for d, n := range local {
+			if n > 0 {
+				launch.Global[d] = (launch.Global[d] + n - 1) / n * n
+			}
+		}
+		overrun := checker.Check(launch).Overrun
+		if overrun.Array == nil {
+			return true
+		}
+		if overrun.Array.Kind != access.Argument || overrun.Index < overrun.Len {
+			return false
+		}
+		args[overrun.Array.Param].Size = max(2*overrun.Len, overrun.Index+1) * overrun.Array.Elem
 	}
 	return false
 }
