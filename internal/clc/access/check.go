@@ -12,6 +12,8 @@ func (k *Kernel) Check(params int) error {
 	switch {
 	case len(k.Nodes) == 0 || len(k.Scopes) == 0 || len(k.Arrays) == 0 || k.Arrays[Elsewhere].Kind != Anywhere:
 		return errors.New("it lacks its first entries")
+	case k.Nodes[0] != (Node{}) || k.Scopes[0] != (Scope{}):
+		return errors.New("its first entries aren't empty")
 	case len(k.Nodes) > MaxNodes || len(k.Scopes) > MaxScopes || len(k.Accesses) > MaxAccesses:
 		return errors.New("it is too large")
 	}
