@@ -106,8 +106,7 @@ func (x *run) arithmetic(in *ir.Instr, args []value) value {
 	case "clamp":
 		return with(3, func(a, low, high access.Ref) access.Ref {
 			clamped := apply(access.Min, apply(access.Max, a, low), high)
-			// For an empty range the result is unspecified, as that of a division by zero is.
-			return x.choose(apply(access.Less, high, low), apply(access.Div, x.truth(true), x.truth(false)), clamped)
+			return x.choose(apply(access.Less, high, low), x.unspecified(t), clamped)
 		})
 	case "mul24":
 		return with(2, func(a, b, _ access.Ref) access.Ref { return apply(access.Mul24, a, b) })

@@ -1,6 +1,8 @@
 package symbolic
 
 import (
+	"slices"
+
 	"github.com/oclrun/oclrun/internal/clc/access"
 	"github.com/oclrun/oclrun/internal/clc/ir"
 	"github.com/oclrun/oclrun/internal/clc/sig"
@@ -10,6 +12,7 @@ import (
 // A frame is one call of a function.
 type frame struct {
 	fn      *function
+	values  []value   // by instruction
 	loops   int       // how many lie around the call
 	targets []*target // the loops and switches that are open, innermost last
 
@@ -27,6 +30,8 @@ type returned struct {
 type target struct {
 	instr             *ir.Instr
 	breaks, continues []state
+	// test is the truth that a loop's test gave, if it has one.
+	test access.Ref
 	// escapes counts the jumps from inside it to somewhere outside.
 	escapes int
 }
@@ -43,21 +48,21 @@ func (x *run) block(b *ir.Block) value {
 	if b.Result == nil || x.dead() {
 		return value{}
 	}
-	return x.frame.fn.values[b.Result.ID]
+	return x.frame.values[b.Result.ID]
 }
 
 func (x *run) instr(in *ir.Instr) {
 	switch in.Op.Class() {
 	case ir.Value:
-		x.frame.fn.values[in.ID] = x.settle(x.value(in), in.Type)
+		x.frame.values[in.ID] = x.settle(x.value(in), in.Type)
 	case ir.Place:
-		x.frame.fn.values[in.ID] = x.place(in)
+		x.frame.values[in.ID] = x.place(in)
 	default:
 		x.effect(in)
 	}
 }
 
-func (x *run) arg(in *ir.Instr, i int) value { return x.frame.fn.values[in.Args[i].ID] }
+func (x *run) arg(in *ir.Instr, i int) value { return x.frame.values[in.Args[i].ID] }
 
 func (x *run) effect(in *ir.Instr) {
 	switch in.Op {
@@ -138,7 +143,7 @@ func (x *run) doReturn(in *ir.Instr) {
 		t.escapes++
 	}
 	f.returns, f.irregular = append(f.returns, r), f.irregular || x.loops > f.loops
-	x.leave()
+	x.recycle(x.leave())
 }
 
 // switchOn runs a switch, whose cases must lie directly in its block.
@@ -244,14 +249,12 @@ func (x *run) hidesIDs() { x.unseen = true }
 
 // enter runs a function, and returns its result.
 func (x *run) enter(fn *function, args []value) value {
-	if fn.values == nil {
-		fn.values = make([]value, fn.Instrs)
-	}
-	caller, callerFrame := x.state, x.frame
-	f := &frame{fn: fn, loops: x.loops}
-	x.frame, x.vars = f, make([]value, len(fn.tracked))
+	caller, callerFrame, taken := x.state, x.frame, len(x.results)
+	x.results = slices.Grow(x.results, fn.Instrs)[:taken+fn.Instrs] // if it moves, the open frames keep the old one
+	f := &frame{fn: fn, values: x.results[taken:], loops: x.loops}
+	x.frame, x.vars = f, x.newVars(len(fn.tracked))
 	for i := range x.vars {
-		x.vars[i].kind = unset
+		x.vars[i] = value{kind: unset}
 	}
 	for i, param := range fn.Params {
 		if slot := fn.slots[param.ID]; slot >= 0 {
@@ -264,7 +267,8 @@ func (x *run) enter(fn *function, args []value) value {
 	if !x.dead() {
 		f.returns = append(f.returns, returned{scope: x.scope})
 	}
-	x.state, x.frame = caller, callerFrame
+	x.recycle(x.leave())
+	x.state, x.frame, x.results = caller, callerFrame, x.results[:taken]
 	return x.result(f)
 }
 

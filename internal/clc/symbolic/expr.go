@@ -170,6 +170,10 @@ func (x *run) pointerOperator(in *ir.Instr, a, b value) value {
 // move returns a pointer that lies count elements further on. A size of 0 is one that isn't known.
 func (x *run) move(p, count value, size int64) value {
 	switch {
+	case p.kind == either:
+		c := x.choices[p.array]
+		c.a, c.b = x.move(c.a, count, size), x.move(c.b, count, size)
+		return x.addChoice(c)
 	case p.kind != pointer:
 		x.observe(count)
 		return value{}
@@ -195,6 +199,9 @@ func (x *run) comparePointers(op ir.Op, a, b value) value {
 		return integerValue(x.condition(a))
 	case isNull(b) && op == ir.Eq:
 		return integerValue(x.not(x.condition(a)))
+	case a.kind == either || b.kind == either:
+		x.observe(a)
+		x.observe(b)
 	}
 	x.observeNode(a.node)
 	x.observeNode(b.node)
@@ -209,7 +216,7 @@ func (x *run) conversion(in *ir.Instr, v value) value {
 	case to.Inferred:
 	case to.Kind == sig.Bool:
 		return integerValue(x.convert(x.condition(v), integerType(to)))
-	case to.Kind == sig.Pointer && (v.kind == pointer || v.kind == null):
+	case to.Kind == sig.Pointer && x.alternatives(v) > 0:
 		return v
 	case to.Kind == sig.Pointer && v.kind == integer && x.is(v.node, 0):
 		return value{kind: null}

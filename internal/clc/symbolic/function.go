@@ -17,8 +17,6 @@ type function struct {
 	// inert says that it only computes a result from its arguments, as do the functions that it calls.
 	inert   bool
 	changes map[*ir.Instr][]*ir.Var // for each loop, the variables that it stores to
-
-	values []value // by instruction. Without recursion, one set serves all calls
 }
 
 const (

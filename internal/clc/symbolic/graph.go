@@ -12,10 +12,16 @@ type graph struct {
 
 func (g *graph) reset() {
 	g.nodes, g.deps, g.depth = append(g.nodes[:0], access.Node{}), append(g.deps[:0], 0), append(g.depth[:0], 0)
-	if g.known == nil || len(g.known) > 1024 { // clearing a large map would cost each later kernel
-		g.known = make(map[access.Node]access.Ref, 32)
+	g.known = emptied(g.known)
+}
+
+// emptied returns an empty map, which is m if that is small. Clearing a large one would cost each later kernel.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	if m == nil || len(m) > 1024 {
+		return make(map[K]V)
 	}
-	clear(g.known)
+	clear(m)
+	return m
 }
 
 func (g *graph) add(n access.Node) access.Ref {
@@ -59,6 +65,11 @@ func (g *graph) typeOf(r access.Ref) access.Type { return g.nodes[r].Type }
 // opaque returns a new value of which nothing is known.
 func (x *run) opaque(t access.Type) access.Ref {
 	return x.add(access.Node{Op: access.Opaque, Type: t, N: int64(len(x.nodes))<<8 | int64(x.loops)})
+}
+
+// unspecified returns a value that no launch can tell, as that of a division by zero.
+func (x *run) unspecified(t access.Type) access.Ref {
+	return x.apply(access.Div, x.constant(t, 1), x.constant(t, 0))
 }
 
 func (x *run) opaqueTruth() access.Ref { return x.nonzero(x.opaque(access.Int)) }

@@ -16,6 +16,8 @@ type progression struct {
 	step   access.Ref
 	scale  access.Op // Grow or Shrink
 	factor int64
+	// rounds is how many steps it has taken when the loop ends, or 0 if that isn't known.
+	rounds access.Ref
 	// sources are what the variable's values come from, which the opaque ones that stand for it hide.
 	sources *[]access.Ref
 }
@@ -34,10 +36,13 @@ func (x *run) loop(in *ir.Instr) {
 	}
 	x.loops--
 
-	// How many rounds there were is data, as far as the code after the loop is concerned.
 	x.state = before
 	for _, p := range progressions {
-		x.vars[p.slot] = x.forget(p)
+		if p.rounds != 0 {
+			x.vars[p.slot] = x.after(x.vars[p.slot], p.rounds, p.step)
+		} else {
+			x.vars[p.slot] = x.forget(p)
+		}
 	}
 	if escapes {
 		x.assume(x.opaqueTruth())
@@ -113,8 +118,13 @@ func (x *run) tryLoop(in *ir.Instr, before state) (progressions []progression, e
 		x.carryAll(p, t)
 	}
 	x.trial = trial
+	rounds := x.countRounds(in, t, start, before.vars, progressions)
 	for i := range progressions {
-		x.carry(&progressions[i], before.vars[progressions[i].slot])
+		p := &progressions[i]
+		x.carry(p, before.vars[p.slot])
+		if rounds != 0 && p.step != 0 && t.breaks[0].vars[p.slot] == start[p.slot] { // the last test leaves it alone
+			p.rounds = rounds
+		}
 	}
 	return progressions, t.escapes > 0
 }
@@ -128,8 +138,8 @@ func (x *run) round(in *ir.Instr) *target {
 		b := in.Blocks[ir.LoopTest]
 		v := x.block(b)
 		if b.Result != nil && !x.dead() {
-			t.breaks = append(t.breaks, x.fork())
-			x.assume(x.condition(v))
+			t.breaks, t.test = append(t.breaks, x.fork()), x.condition(v)
+			x.assume(t.test)
 		}
 	}
 	if in.Op == ir.Loop {
@@ -240,8 +250,7 @@ func (x *run) recordLoop(in *ir.Instr, before state, progressions []progression)
 		v := &x.vars[p.slot]
 		switch {
 		case p.step != 0:
-			moved := x.apply(access.Add, x.convert(v.node, access.Ulong), x.apply(access.Mul, counter, p.step))
-			v.node = x.convert(moved, x.typeOf(v.node))
+			*v = x.after(*v, counter, p.step)
 		case p.factor != 0:
 			v.node = x.node(access.Node{Op: p.scale, Type: x.typeOf(v.node), A: v.node, B: counter, N: p.factor})
 		default:

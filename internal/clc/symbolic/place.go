@@ -20,7 +20,7 @@ func (x *run) isHeld(place *ir.Instr) bool {
 
 func (x *run) place(in *ir.Instr) value {
 	switch {
-	case x.isHeld(in):
+	case x.isHeld(in), in.Op == ir.Variable && in.Type.Kind == sig.Sampler: // a sampler has no address
 		return value{}
 	case in.Op == ir.Variable:
 		return value{kind: pointer, array: x.arrayOf(in.Var), node: x.constant(access.Ulong, 0)}
@@ -81,7 +81,7 @@ func (x *run) address(place *ir.Instr) value {
 		x.observe(x.held(place))
 		return value{}
 	}
-	return x.frame.fn.values[place.ID]
+	return x.frame.values[place.ID]
 }
 
 func (x *run) load(place, in *ir.Instr) value {
@@ -100,7 +100,7 @@ func (x *run) load(place, in *ir.Instr) value {
 
 // touch records the access to a place in memory.
 func (x *run) touch(place *ir.Instr, write bool, in *ir.Instr) {
-	p, partial := x.frame.fn.values[place.ID], false
+	p, partial := x.frame.values[place.ID], false
 	for (place.Op == ir.Member || place.Op == ir.Subscript) && place.Args[0].Type.Kind == sig.Vector {
 		place, partial = place.Args[0], true
 	}

@@ -19,6 +19,10 @@ type recorded struct {
 
 // access records a, of a t through a pointer. A width of 0 is one that isn't known.
 func (x *run) access(p value, t *types.Type, a recorded, in *ir.Instr) {
+	if p.kind == either {
+		x.accessEither(x.choices[p.array], func(side value) { x.access(side, t, a, in) })
+		return
+	}
 	if p.kind == pointer && a.Width > 0 && x.arrays[p.array].Kind != access.Anywhere {
 		a.Array, a.Offset = p.array, p.node
 		x.record(a, in)
@@ -60,7 +64,9 @@ func (x *run) finish() *access.Kernel {
 	}
 	f := finisher{run: x, record: k, refs: make([]access.Ref, len(x.nodes))}
 	k.Nodes = make([]access.Node, 1, min(len(x.nodes), 32))
-	f.addScope(f.plant(), 0)
+	root := f.plant()
+	k.Accesses = slices.Grow(k.Accesses, len(f.planted))
+	f.addScope(root, 0)
 	if len(k.Nodes) > access.MaxNodes || len(k.Scopes) > access.MaxScopes || len(k.Accesses) > access.MaxAccesses {
 		return nil
 	}
@@ -99,19 +105,22 @@ type finisher struct {
 	refs   []access.Ref // each node's in the record, or 0
 }
 
+// A scopedAccess tells accesses apart, whatever their places in the source.
+type scopedAccess struct {
+	access.Access
+	scope *scope
+}
+
 // plant hangs the accesses into the tree of scopes, and returns its root.
 func (f *finisher) plant() *scope {
-	type key struct {
-		access.Access
-		*scope
-	}
-	seen := make(map[key]bool, len(f.accesses))
+	f.planted = emptied(f.planted)
 	for i := range f.accesses {
 		a := &f.accesses[i]
-		if f.isHarmless(a) || seen[key{a.Access, a.scope}] {
+		key := scopedAccess{a.Access, a.scope}
+		if f.isHarmless(a) || f.planted[key] {
 			continue
 		}
-		seen[key{a.Access, a.scope}] = true
+		f.planted[key] = true
 		position := f.unit.File.Position(a.at)
 		file := slices.Index(f.record.Files, position.File)
 		if file < 0 {

@@ -1,10 +1,6 @@
 package symbolic
 
-import (
-	"slices"
-
-	"github.com/oclrun/oclrun/internal/clc/access"
-)
+import "github.com/oclrun/oclrun/internal/clc/access"
 
 // A scope is an access.Scope while the record is being made.
 type scope struct {
@@ -33,7 +29,28 @@ func (x *run) fork() state {
 		return state{}
 	}
 	x.spend(len(x.vars) / 8)
-	return state{x.scope, slices.Clone(x.vars)}
+	vars := x.newVars(len(x.vars))
+	copy(vars, x.vars)
+	return state{x.scope, vars}
+}
+
+// newVars returns room for n variables, which may hold anything.
+func (x *run) newVars(n int) []value {
+	if last := len(x.spare) - 1; last >= 0 {
+		vars := x.spare[last]
+		x.spare = x.spare[:last]
+		if cap(vars) >= n {
+			return vars[:n]
+		}
+	}
+	return make([]value, n)
+}
+
+// recycle takes the memory of a state that nothing reads any more.
+func (x *run) recycle(s state) {
+	if cap(s.vars) > 0 {
+		x.spare = append(x.spare, s.vars)
+	}
 }
 
 // leave returns the current state, which ends here.
@@ -81,7 +98,7 @@ func commonScope(a, b *scope) *scope {
 }
 
 // join makes the current state one that control also reaches as other. The two exclude each other, and lie in
-// the same loops. It returns the truth that tells, afterwards, that control came as other.
+// the same loops. It uses other up, and returns the truth that tells, afterwards, that control came as other.
 func (x *run) join(other state) access.Ref {
 	if other.dead() {
 		return x.truth(false)
@@ -98,6 +115,7 @@ func (x *run) join(other state) access.Ref {
 			x.vars[i] = x.mergeVariable(theirs, other.vars[i], x.vars[i])
 		}
 	}
+	x.recycle(other)
 	x.scope = common
 	x.assume(x.any(theirs, mine))
 	return theirs

@@ -1,8 +1,9 @@
 // Package symbolic runs a kernel's IR with expressions in the place of numbers, and records its accesses.
 //
 // Calls are followed. Both sides of a condition run, and their variables are merged afterwards. A loop's body
-// runs once for any round, with each counted variable as an expression of the round's number. Whatever comes
-// from data is an opaque value, and a pointer that can't be followed makes its array lost.
+// runs once for any round, with each counted variable as an expression of the round's number; after the loop
+// such a variable is known if the rounds can be counted. Whatever comes from data is an opaque value, and a
+// pointer that can't be followed makes its array lost.
 package symbolic
 
 import (
@@ -24,7 +25,13 @@ type Recorder struct {
 	program *ir.Program
 	funcs   map[*ir.Func]*function
 	steps   int
-	graph   graph // kept for its memory
+
+	// These are kept from one kernel to the next for their memory.
+	graph    graph
+	accesses []recorded
+	planted  map[scopedAccess]bool
+	results  []value   // a stack, from which each call takes its frame's
+	spare    [][]value // variables of states that have ended
 }
 
 // NewRecorder returns the recorder of a program.
@@ -50,7 +57,7 @@ type run struct {
 	arrays   []access.Array
 	declared map[*types.Object]int32 // indexes arrays
 	born     map[int32]*scope        // for a declared array, where its life begins
-	accesses []recorded
+	choices  []choice
 	observed []access.Ref                 // what has flowed into data
 	tested   []*scope                     // of branches and loops, whose conditions may decide among data
 	hidden   map[access.Ref]*[]access.Ref // for an opaque value that stands for a loop's variable, its sources
@@ -69,6 +76,7 @@ func (r *Recorder) Kernel(kernel *types.Func) (record *access.Kernel) {
 		}
 	}()
 	r.graph.reset()
+	r.accesses, r.results = r.accesses[:0], r.results[:0]
 	x := &run{Recorder: r, graph: &r.graph, unit: r.program.Unit, limit: min(r.steps+maxSteps, maxUnitSteps)}
 	x.scope, x.declared = new(scope), make(map[*types.Object]int32)
 	x.hidden = make(map[access.Ref]*[]access.Ref)

@@ -16,6 +16,7 @@ const (
 	vector              // of up to four integers, in lanes
 	pointer             // node bytes into array
 	null
+	either   // a pointer that is the run's choice number array
 	argument // a struct or a vector that lies at byte at of the parameter number array
 	image    // array
 	clampingSampler
@@ -49,6 +50,11 @@ func (x *run) observe(v value) {
 	switch v.kind {
 	case pointer, image:
 		x.arrays[v.array].Lost = true
+	case either:
+		c := x.choices[v.array]
+		x.observeNode(c.cond)
+		x.observe(c.a)
+		x.observe(c.b)
 	case integer:
 		x.observeNode(v.node)
 	case vector:
@@ -148,6 +154,9 @@ func (x *run) condition(v value) access.Ref {
 		return x.not(x.apply(access.FloatEqual, v.node, x.constant(x.typeOf(v.node), 0)))
 	case null:
 		return x.truth(false)
+	case either:
+		c := x.choices[v.array]
+		return x.nonzero(x.choose(c.cond, x.condition(c.a), x.condition(c.b)))
 	case pointer:
 		if a := x.arrays[v.array]; a.Kind != access.Argument {
 			return x.truth(true)
@@ -169,6 +178,9 @@ func (x *run) mergeValues(cond access.Ref, a, b value) value {
 	case x.is(cond, 0):
 		return b
 	case a.kind != b.kind || a.array != b.array:
+		if merged, ok := x.mergePointers(cond, a, b); ok {
+			return merged
+		}
 	case a.kind == pointer, a.kind == integer && x.typeOf(a.node) == x.typeOf(b.node):
 		a.node = x.choose(cond, a.node, b.node)
 		return a
