@@ -129,9 +129,10 @@ func (x *run) changedBy(loop *ir.Instr) []*ir.Var {
 		for _, b := range blocks {
 			x.spend(len(b.Instrs) / 8)
 			for _, in := range b.Instrs {
-				if in.Op == ir.Declare {
+				switch in.Op {
+				case ir.Declare:
 					seen[in.Var] = true
-				} else if in.Op == ir.Store {
+				case ir.Store:
 					if v := root(in.Args[0]).Var; v != nil && !seen[v] {
 						seen[v], changed = true, append(changed, v)
 					}
