@@ -17,12 +17,12 @@ const (
 	witnessed
 )
 
-// A search looks for a point at which one access leaves its array.
+// A search looks for a point at which one access leaves its array, or a part of it.
 type search struct {
 	point
 	access *access.Access
-	size   int64       // of the array, in bytes
-	side   int64       // 1 to look past its end, -1 before its start
+	inside interval    // the offsets that it may have
+	side   int64       // 1 to look above them, -1 below
 	within func() bool // narrows the solver to the work-items that count, unless it is nil
 	budget int
 
@@ -31,15 +31,20 @@ type search struct {
 
 // run searches both sides of an array, where the access's range doesn't rule them out.
 func (s *search) run(a *access.Access, size int64, offsets interval) finding {
-	s.access, s.size = a, size
+	return s.leaves(a, interval{0, size - a.Width}, offsets)
+}
+
+// leaves is run for any range of offsets.
+func (s *search) leaves(a *access.Access, inside, offsets interval) finding {
+	s.access, s.inside = a, inside
 	spare := max(s.budget-boxesForAccess, 0)
 	s.budget -= spare
 	found := ruledOut
-	if offsets.hi > size-a.Width {
+	if offsets.hi > inside.hi {
 		s.side = 1
 		found = s.explore(wholeBox)
 	}
-	if offsets.lo < 0 && found != witnessed {
+	if offsets.lo < inside.lo && found != witnessed {
 		s.side, s.budget = -1, max(s.budget, min(boxesForAccess/4, spare))
 		found = max(found, s.explore(wholeBox))
 	}
@@ -55,9 +60,9 @@ func (s *search) narrowTo(b *box) (offset value, possible bool) {
 	}
 	offset = s.exact(s.access.Offset)
 	if s.side < 0 {
-		return offset, offset.lo < 0 && s.atMost(offset.form, -1)
+		return offset, offset.lo < s.inside.lo && s.atMost(offset.form, s.inside.lo-1)
 	}
-	first := s.size - s.access.Width + 1
+	first := s.inside.hi + 1
 	return offset, offset.hi >= first && s.atMost(s.negated(offset.form), -first)
 }
 
@@ -119,7 +124,7 @@ func (s *search) try(b *box) finding {
 	a := s.access
 	reached, _ := s.reaches(a.Scope)
 	offset := s.eval(a.Offset)
-	inside := offset.n >= 0 && offset.n <= s.size-a.Width
+	inside := offset.n >= s.inside.lo && offset.n <= s.inside.hi
 	switch {
 	case reached.flaw == sound && reached.n == 0, offset.flaw == sound && inside:
 		return ruledOut
@@ -128,13 +133,13 @@ func (s *search) try(b *box) finding {
 	case reached.flaw != sound && offset.flaw == sound:
 		return undecided
 	}
-	array := &s.Arrays[a.Array]
+	array, size := &s.Arrays[a.Array], s.inside.hi+a.Width
 	if offset.n >= 0 && !inside {
-		offset.n = max(offset.n, s.size) // the first byte that lies outside
+		offset.n = max(offset.n, size) // the first byte that lies outside
 	}
 	s.overrun = Overrun{
 		Array: array, File: s.Files[a.File], Line: int(a.Line), Write: a.Write, Axis: int(a.Axis), WorkItem: s.workItem(),
-		Index: offset.n / array.Elem, Len: s.size / array.Elem, Overflow: offset.flaw == overflowed,
+		Index: offset.n / array.Elem, Len: size / array.Elem, Overflow: offset.flaw == overflowed,
 	}
 	if offset.n%array.Elem < 0 {
 		s.overrun.Index--

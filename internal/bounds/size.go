@@ -88,116 +88,6 @@ func (c *Checker) infer(r SizeRequest) Size {
 	return size
 }
 
-// isByID reports whether an argument has one element for each work-item.
-func (c *Checker) isByID(param int) bool {
-	a := &c.args.list[param]
-	return c.sig.Params[param].Use.ByID && c.Arrays[c.arrayOf[param]].Global && !a.Null && !a.GivesNoSize
-}
-
-func (c *Checker) length(param int) int {
-	return int(c.args.list[param].Size / c.Arrays[c.arrayOf[param]].Elem)
-}
-
-// certainlyDiffer reports whether two arrays of different lengths are both touched by every work-item, which is
-// a mistake whatever another rule would say.
-func (c *Checker) certainlyDiffer(s Size) bool {
-	if s.Other < 0 {
-		return false
-	}
-	length := -1
-	for param := range c.arrayOf {
-		if !c.isByID(param) || !c.sig.Params[param].Use.Always {
-			continue
-		}
-		if length >= 0 && c.length(param) != length {
-			return true
-		}
-		length = c.length(param)
-	}
-	return false
-}
-
-// commonLength sets s.First and s.Other. It reports whether every work-item touches one of the arrays that count.
-func (c *Checker) commonLength(s *Size, counts []bool) (always bool) {
-	s.First, s.Other = -1, -1
-	for param := range c.arrayOf {
-		switch {
-		case !c.isByID(param) || counts != nil && !counts[param]:
-			continue
-		case s.First < 0:
-			s.First = param
-		case s.Other < 0 && c.length(param) != c.length(s.First):
-			s.Other = param
-		}
-		always = always || c.sig.Params[param].Use.Always
-	}
-	return always
-}
-
-func (c *Checker) byLength(l Launch, s *Size) {
-	always := c.commonLength(s, nil)
-	if s.First >= 0 && (!always || s.Other >= 0) {
-		always = c.commonLength(s, c.touchedByAny(l))
-	}
-	if s.First < 0 || s.Other >= 0 {
-		return
-	}
-	n := c.length(s.First)
-	s.First = -1
-	if always || !c.largerStoresMore(l, n) { // one more work-item would leave an array that all of them touch
-		s.Rule, s.Global[0] = ByLength, n
-	}
-}
-
-// touchedByAny returns, by parameter, whether a launch of any size may touch it.
-func (c *Checker) touchedByAny(l Launch) []bool {
-	touched := c.sizing.touched[:0]
-	for _, array := range c.arrayOf {
-		touched = append(touched, c.Arrays[array].Lost)
-	}
-	c.sizing.touched = touched
-	c.ask(l, true)
-	c.walk(0, anyAccess, func(_ int, a *access.Access) {
-		if array := &c.Arrays[a.Array]; array.Kind == access.Argument {
-			touched[array.Param] = true
-		}
-	})
-	return touched
-}
-
-// largerStoresMore reports whether a launch of more than n work-items would stay in bounds and store more.
-func (c *Checker) largerStoresMore(l Launch, n int) bool {
-	c.ask(l, true)
-	c.from(firstID{0, int64(n)})
-	next, certain := infinite, false
-	c.walk(0, stores, func(int, *access.Access) {
-		if id := max(c.tightRange(c.globalID(0, 0)).lo, int64(n)); id <= next {
-			next, certain = id, !c.inexact || certain && id == next
-		}
-	})
-	if next >= maxExact {
-		return false
-	}
-	larger := l
-	larger.Global[0] = roundUp(int(next)+1, l.Local[0])
-	c.check(larger, &c.sizing.trial)
-	if c.sizing.trial.Overrun.Array != nil {
-		return false
-	}
-	for param, v := range c.sizing.trial.Args {
-		if c.isByID(param) && !v.Proved {
-			return false
-		}
-	}
-	if certain {
-		return true
-	}
-	// The store may never happen, so the length stands unless a later rule knows better.
-	other := Size{Dims: 1, Global: l.Global}
-	c.byStores(l, &other)
-	return other.Rule != NoRule && other.Global[0] > n
-}
-
 func roundUp(n, multiple int) int {
 	if multiple == 0 {
 		return n
@@ -338,8 +228,8 @@ func (c *Checker) unserved(l Launch) int {
 			return
 		}
 		offset := c.exact(a.Offset)
-		offsets := c.tightRange(offset)
-		if c.depsOf(offset.form)&access.OpaqueDep == 0 && c.depsOf(offset.form)&access.AnyIDDep != 0 && offsets.hi >= infinite {
+		deps := c.depsOf(offset.form)
+		if deps&access.OpaqueDep == 0 && deps&access.AnyIDDep != 0 && (c.followsID(offset.form) || c.tightRange(offset).hi >= infinite) {
 			grows[array.Param] = true
 		}
 	})
