@@ -56,7 +56,7 @@ func run() error {
 		}
 	}
 	totals := make([]float32, n/group)
-	if err := Weigh(prog, resident, MotionOut(totals), group, ocl.GlobalSize(n), ocl.LocalSize(group)); err != nil {
+	if err := Weigh(prog, resident, MotionOut(totals), group, ocl.LocalSize(group)); err != nil {
 		return err
 	}
 	if err := resident.Read(particles); err != nil {

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"errors"
 	"os/exec"
 	"testing"
+
+	"github.com/oclrun/oclrun/ocl"
 )
 
 func TestGeneratedFileIsCurrent(t *testing.T) {
@@ -15,5 +18,19 @@ func TestGeneratedFileIsCurrent(t *testing.T) {
 func TestResultsEqualGo(t *testing.T) {
 	if err := run(); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestAWrapperRefusesAnOverrun(t *testing.T) {
+	prog, err := BuildMotion()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer prog.Close()
+	particles, totals := make([]Particle, n), make([]float32, n/group-1)
+	err = Weigh(prog, particles, MotionOut(totals), group, ocl.Over(particles), ocl.LocalSize(group))
+	e, ok := errors.AsType[*ocl.BoundsError](err)
+	if !ok || e.Param != "totals" || e.File != "motion.cl" || e.Line != 17 || e.Index != int64(len(totals)) {
+		t.Errorf("got %v", err)
 	}
 }

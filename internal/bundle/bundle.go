@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/driver"
@@ -17,7 +18,7 @@ import (
 
 const (
 	// Version is the format that Write writes. Read reads every one up to it.
-	Version = 1
+	Version = 2
 	// MaxSize bounds a bundle, and MaxManifest its JSON.
 	MaxSize     = 1 << 30
 	MaxManifest = 32 << 20
@@ -42,6 +43,7 @@ type Bundle struct {
 type Target struct {
 	Device    driver.Identity `json:"device"`
 	Kernels   []sig.Kernel    `json:"kernels,omitempty"`
+	Records   Records         `json:"records,omitzero"`
 	Interface sig.Interface   `json:"interface,omitzero"`
 	Size      int             `json:"size"`
 	Binary    []byte          `json:"-"`
@@ -62,7 +64,7 @@ func (b *Bundle) Write(w io.Writer) error {
 		b.Targets[i].Size = len(b.Targets[i].Binary)
 		size += b.Targets[i].Size
 	}
-	manifest, err := json.Marshal(b)
+	manifest, err := b.manifest()
 	if err != nil {
 		return err
 	}
@@ -80,6 +82,20 @@ func (b *Bundle) Write(w io.Writer) error {
 	sum := sha256.Sum256(out)
 	_, err = w.Write(append(out, sum[:]...))
 	return err
+}
+
+// manifest returns b's JSON. The records are left out if they are what makes it too large.
+func (b *Bundle) manifest() ([]byte, error) {
+	text, err := json.Marshal(b)
+	if err != nil || len(text) <= MaxManifest {
+		return text, err
+	}
+	bare := *b
+	bare.Targets = slices.Clone(b.Targets)
+	for i := range bare.Targets {
+		bare.Targets[i].Records = Records{}
+	}
+	return json.Marshal(bare)
 }
 
 // Read reads and checks a bundle. It allocates in step with what r delivers,
@@ -119,14 +135,14 @@ func Read(r io.Reader) (*Bundle, error) {
 	if sha256.Sum256(body) != [sha256.Size]byte(data[len(body):]) {
 		return nil, errors.New("the bundle is damaged: its checksum is wrong")
 	}
-	b, err := decode(body[headerSize:][:manifest], body[headerSize:][manifest:])
+	b, err := decode(version, body[headerSize:][:manifest], body[headerSize:][manifest:])
 	if err != nil {
 		return nil, fmt.Errorf("the bundle is malformed: %w", err)
 	}
 	return b, nil
 }
 
-func decode(manifest, binaries []byte) (*Bundle, error) {
+func decode(version uint32, manifest, binaries []byte) (*Bundle, error) {
 	var b Bundle
 	if err := json.Unmarshal(manifest, &b); err != nil {
 		return nil, err
@@ -139,16 +155,27 @@ func decode(manifest, binaries []byte) (*Bundle, error) {
 		t.Binary, binaries = binaries[:t.Size], binaries[t.Size:]
 		for _, k := range t.Kernels {
 			for _, p := range k.Params {
-				if !sound(p.Type) || min(k.WorkGroupSize[0], k.WorkGroupSize[1], k.WorkGroupSize[2]) < 0 {
+				if !sound(p.Type) || !soundStrides(p.Use, len(k.Params)) || min(k.WorkGroupSize[0], k.WorkGroupSize[1], k.WorkGroupSize[2]) < 0 {
 					return nil, fmt.Errorf("kernel %q has an impossible signature", k.Name)
 				}
 			}
+		}
+		t.forgetUntrusted(version)
+		if err := t.checkRecords(); err != nil {
+			return nil, err
 		}
 	}
 	if len(binaries) > 0 {
 		return nil, errors.New("it has bytes that belong to no binary")
 	}
 	return &b, nil
+}
+
+// soundStrides reports whether each stride names a parameter or a dimension that exists.
+func soundStrides(use sig.Use, params int) bool {
+	return !slices.ContainsFunc(use.Strides[:], func(s sig.Stride) bool {
+		return s.Param < 0 || int(s.Param) > params || s.Global < 0 || s.Global > 3
+	})
 }
 
 // sound reports whether t's parts lie within it, which repacking relies on.

@@ -11,21 +11,12 @@ import (
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
-	"github.com/oclrun/oclrun/internal/twin"
-	"github.com/oclrun/oclrun/ocl/sigparse"
 )
 
 func sample(t testing.TB) (*Bundle, []byte) {
-	kernels, err := sigparse.Parse("typedef struct { char c; float3 v[2]; } s; __kernel void k(__global s *p, int n) { p[get_global_id(0)].c = n; }", sigparse.Config{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	b := &Bundle{Digest: "d", Flags: []string{"-w"}, Source: "text", Targets: []Target{{Kernels: twin.As[[]sig.Kernel](kernels), Binary: []byte("first")}, {Binary: []byte("second")}}}
-	var out bytes.Buffer
-	if err := b.Write(&out); err != nil {
-		t.Fatal(err)
-	}
-	return b, out.Bytes()
+	k := recorded(t, "k.cl", "typedef struct { char c; float3 v[2]; } s; __kernel void k(__global s *p, int n) { p[get_global_id(0)].c = n; }").Targets[0]
+	b := &Bundle{Digest: "d", Flags: []string{"-w"}, Source: "text", Targets: []Target{{Kernels: k.Kernels, Records: k.Records, Binary: []byte("first")}, {Binary: []byte("second")}}}
+	return b, written(t, b)
 }
 
 func TestRoundTripAndDamage(t *testing.T) {
@@ -61,6 +52,7 @@ func FuzzRead(f *testing.F) {
 	_, data := sample(f)
 	f.Add(data[headerSize:len(data)-sha256.Size-11], []byte("firstsecond"))
 	f.Add([]byte(`{"targets":[{"size":1,"kernels":[{"params":[{"type":{"kind":"vector","len":2}}]}]}]}`), data)
+	f.Add(recordedManifest(f), []byte("b"))
 	type host struct {
 		C int8
 		V [2][3]float32
@@ -78,6 +70,7 @@ func FuzzRead(f *testing.F) {
 		var binaries []byte
 		for _, target := range b.Targets {
 			binaries = append(binaries, target.Binary...)
+			launchWith(&target)
 			for _, k := range target.Kernels {
 				for _, p := range k.Params {
 					if p.Type.Kind == sig.Pointer {

@@ -23,8 +23,26 @@ func (u *Unit) Kernels() *sig.Set {
 		if !k.Usage.Known {
 			return nil
 		}
-		return u.recorder.Kernel(declarations[i].Func)
+		record := u.recorder.Kernel(declarations[i].Func)
+		markBounded(k, record)
+		return record
 	})
+}
+
+// markBounded sets Use.Bounded from a kernel's record, which may be nil.
+func markBounded(k *sig.Kernel, record *access.Kernel) {
+	if record != nil {
+		for i, bounded := range record.Bounded() {
+			if a := record.Arrays[i]; a.Kind == access.Argument || a.Kind == access.Image {
+				k.Params[a.Param].Use.Bounded = bounded
+			}
+		}
+	}
+	for i := range k.Params {
+		if use := &k.Params[i].Use; use.Unused {
+			use.Bounded = true
+		}
+	}
 }
 
 // Signatures returns the kernels of Kernels without any analysis, and the declaration of each.

@@ -29,7 +29,7 @@ func export(h *rt.ProgramHandle, w io.Writer, withSource bool) error {
 		}
 		data, err := o.binary(p)
 		if err == nil {
-			b.Targets = []bundle.Target{{Device: p.Dev.Info.Identity, Kernels: p.Sigs.All(), Interface: o.iface, Binary: data}}
+			b.Targets = []bundle.Target{{Device: p.Dev.Info.Identity, Kernels: p.Sigs.All(), Records: bundle.RecordsOf(p.Sigs), Interface: o.iface, Binary: data}}
 		} else if !withSource || !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
@@ -93,7 +93,7 @@ func loadTarget(d *rt.Device, b *bundle.Bundle, t *bundle.Target) (*rt.Program, 
 		h, err := loadBinary(d, t.Binary, strings.Join(b.Flags, " "), b.Library)
 		o := &origin{key: key, digest: b.Digest, source: b.Source, flags: b.Flags, library: b.Library, iface: t.Interface, data: t.Binary}
 		o.object = b.Library
-		return &rt.Program{Handle: h, Sigs: sig.NewSet(t.Kernels, nil), Origin: o}, err
+		return &rt.Program{Handle: h, Sigs: sig.NewRecordedSet(t.Kernels, t.Records.Kernels), Origin: o}, err
 	})
 }
 

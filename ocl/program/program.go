@@ -198,8 +198,8 @@ func binary(h *rt.ProgramHandle) (data []byte, err error) {
 	return data, err
 }
 
-// Export writes a bundle that Load reads: the binary, the signatures and the
-// device's identity, but no source.
+// Export writes a bundle that Load reads: the binary, the signatures, each
+// kernel's indices and conditions, and the device's identity, but no source.
 func (p *Program) Export(w io.Writer) error { return export(p.handle(), w, false) }
 
 // ExportWithSource is Export with the source added, so that the bundle loads on any device.

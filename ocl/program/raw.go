@@ -35,14 +35,14 @@ func LoadBinary(data []byte, source string, opts ...Option) (*Program, error) {
 		key := hash("raw", string(data), flat, strings.Join(t.Flags, " "))
 		return t.dev.Programs.Get(key, func() (*rt.Program, error) {
 			h, err := loadForeign(t.dev, data, strings.Join(t.Flags, " "))
-			return &rt.Program{Handle: h, Sigs: sig.NewSet(sigs, nil), Origin: &origin{key: key, digest: fmt.Sprintf("%x", key), flags: t.Flags}}, err
+			return &rt.Program{Handle: h, Sigs: sigs, Origin: &origin{key: key, digest: fmt.Sprintf("%x", key), flags: t.Flags}}, err
 		})
 	})
 	return (*Program)(h), err
 }
 
 // declarations reads a source that another compiler built, so this device's macros don't count.
-func declarations(t *target, source string) (string, []sig.Kernel, error) {
+func declarations(t *target, source string) (string, *sig.Set, error) {
 	flat, err := cpp.Run([]cpp.Source{{Name: "<defines>", Text: t.Prelude}, {Name: "<source>", Text: source}}, cpp.Config{IncludeDirs: t.IncludeDirs})
 	if err != nil {
 		return "", nil, err
@@ -52,7 +52,8 @@ func declarations(t *target, source string) (string, []sig.Kernel, error) {
 	if failure != nil {
 		return "", nil, errors.Join(noKernel, twin.As[*sigparse.Error](failure))
 	}
-	sigs := unit.Kernels().All()
+	set := unit.Kernels()
+	sigs, records := set.All(), set.Records()
 	if len(sigs) == 0 {
 		return "", nil, noKernel
 	}
@@ -63,13 +64,13 @@ func declarations(t *target, source string) (string, []sig.Kernel, error) {
 			empty = empty && (p.Use.Unused || p.Type.Kind != sig.Pointer)
 		}
 		if empty || !k.Usage.Known {
-			k.Usage = sig.Usage{Why: "its body is in a binary"}
+			k.Usage, records[i] = sig.Usage{Why: "its body is in a binary"}, nil
 			for j := range k.Params {
 				k.Params[j].Use = sig.Use{}
 			}
 		}
 	}
-	return flat.Flat, sigs, nil
+	return flat.Flat, sig.NewRecordedSet(sigs, records), nil
 }
 
 func loadForeign(d *rt.Device, data []byte, flags string) (cl.Program, error) {

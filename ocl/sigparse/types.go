@@ -163,6 +163,9 @@ type Use struct {
 	// Texel is "f", "i" or "ui" for an image that is read or written, and only by the read_image and
 	// write_image functions with that suffix.
 	Texel string `json:"texel,omitempty"`
+	// Bounded says that every index is made of ids, sizes, constants, scalar arguments and loop counters, so
+	// that a launch can work out its range. A pointer that is never used is bounded.
+	Bounded bool `json:"bounded,omitempty"`
 }
 
 // A Stride is a number of elements: Times, multiplied by at most one further factor. The zero value is not known.

@@ -262,6 +262,26 @@ func TestUsage(t *testing.T) {
 	}
 }
 
+func TestBounded(t *testing.T) {
+	for body, want := range map[string]bool{
+		"":                            true,
+		"again: if (--n) goto again;": true, // unused, in a kernel that has no record
+		"p[i] = 1;":                   true,
+		"if (q[i]) p[2 * i + n] = 1;": true,
+		"for (int j = 0; j < n; j++) p[i * n + j] = 1;": true,
+		"vstore4((float4)(1), i, p + 1);":               true,
+		"p[q[i]] = 1;":                                  false,
+		"for (int j = 0; j < q[i]; j++) p[j] = 1;":      false,
+		"*(global float *)((size_t)p + q[0]) = 1;":      false,
+		`asm("nop");`: false,
+	} {
+		k := lastKernel(t, "", "float", body)
+		if got := k.Params[0].Use.Bounded; got != want || k.Params[2].Use.Bounded {
+			t.Errorf("%s: got %v, want %v", body, got, want)
+		}
+	}
+}
+
 func TestIntrinsicsAreFolded(t *testing.T) {
 	for call, want := range map[string]int{
 		"clz(256)": 23, "clzl(256)": 55, "clz(0x100000001)": 31, "ctz(64)": 6, "ctzl(1L << 40)": 40, "ffs(12)": 3, "parity(7)": 1,

@@ -46,6 +46,14 @@ func NewSet(kernels []Kernel, analyse Analyser) *Set {
 	return s
 }
 
+// NewRecordedSet takes over kernels that are complete, and their records. records is empty, or has an entry for
+// each kernel, which may be nil.
+func NewRecordedSet(kernels []Kernel, records []*access.Kernel) *Set {
+	s := NewSet(kernels, nil)
+	copy(s.records, records)
+	return s
+}
+
 // Heads lists the kernels in order, and analyses none. The result is read-only.
 func (s *Set) Heads() []Head { return s.heads }
 
@@ -77,6 +85,12 @@ func (s *Set) All() []Kernel {
 		s.complete(i)
 	}
 	return s.kernels
+}
+
+// Records returns the record of each kernel of All, or nil where it has none. They are read-only.
+func (s *Set) Records() []*access.Kernel {
+	s.All()
+	return s.records
 }
 
 // Pending returns how many kernels haven't been analysed.

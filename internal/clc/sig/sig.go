@@ -127,6 +127,7 @@ type Use struct {
 	NoID        [3]bool   `json:"no_id,omitzero"`
 	Strides     [3]Stride `json:"strides,omitzero"`
 	Texel       string    `json:"texel,omitempty"`
+	Bounded     bool      `json:"bounded,omitempty"`
 }
 
 // A Stride is a number of elements: Times, multiplied by at most one further factor. The zero value is not known.
