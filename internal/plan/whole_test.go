@@ -33,6 +33,26 @@ func TestWholeSizeComesFromSplitArraysWithoutAHalo(t *testing.T) {
 	}
 }
 
+func TestWholeSizeByGuardsAndShapes(t *testing.T) {
+	const head = "__kernel void k(__global float *x, int n) { int i = get_global_id(0), j = get_global_id(1); "
+	const line = "__kernel void k(__global float *x, int n) { int i = get_global_id(0); "
+	for _, test := range []struct {
+		source string
+		n      any
+		want   []int
+	}{
+		{head + "x[j * n + i] = 1; }", 4, []int{4, 6}},
+		{line + "vstore4((float4)(n), i, x); }", Start, []int{6}},
+		{line + "if (i < n) x[2 * i] = 1; }", 12, []int{12}},
+		{line + "if (i < n) x[2 * i] = 1; }", Length, nil},
+		{line + "if (i < n) x[i] = 1; }", Length, []int{24}},
+	} {
+		if got := bindWhole(t, test.source, Split{Value: floats(24)}, test.n).WholeSize(); !slices.Equal(got, test.want) {
+			t.Errorf("%s with %v: got %v, want %v", test.source, test.n, got, test.want)
+		}
+	}
+}
+
 func TestGroupSizeOfAWholeLaunch(t *testing.T) {
 	for _, test := range []struct {
 		option  Option

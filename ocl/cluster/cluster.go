@@ -37,8 +37,9 @@ func Split(v any) any { return plan.Split{Value: v} }
 // other split arguments, and so has each of its parts: a stencil finds the
 // neighbours of element i from index i to i + 2n.
 //
-// Unlike with Split, the caller answers for the kernel staying within its part.
-// So Halo(v, 0), which may be written to, serves where that can't be proved.
+// A kernel that certainly leaves its part is refused. Where that can't be told,
+// the caller answers for it, unlike with Split. So Halo(v, 0), which may be
+// written to, serves for an index that can't be proved.
 func Halo(v any, n int) any { return plan.Split{Value: v, Halo: n, Vouched: true} }
 
 // Start stands for an integer: what to add to an id of the dimension that is

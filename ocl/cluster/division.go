@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/bounds"
 	"github.com/oclrun/oclrun/internal/exec"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/ocl"
@@ -20,6 +21,7 @@ type division struct {
 	per    int // work-items in that dimension for each row
 	// grain is what the rows of a part must be a multiple of.
 	grain int
+	proof bounds.CutProof
 }
 
 func newDivision(k *ocl.Kernel, r *request) (*division, error) {
@@ -31,19 +33,76 @@ func newDivision(k *ocl.Kernel, r *request) (*division, error) {
 	if err := d.takeArguments(); err != nil {
 		return nil, err
 	}
-	if given := whole.Given(plan.GlobalSize); r.along >= 0 && r.along < len(given) {
-		d.foldSlices(given[r.along])
+	d.global = whole.WholeSize()
+	folded := *d
+	folded.args = slices.Clone(d.args)
+	err = d.divide(r.along)
+	if err != nil && r.along < 0 && folded.provesFolding() {
+		return &folded, nil
+	}
+	return d, err
+}
+
+// divide finds the rows and where they may be cut, and checks the kernel against that.
+func (d *division) divide(along int) error {
+	if along >= 0 && along < len(d.global) {
+		d.foldSlices(d.global[along])
 	}
 	if err := d.countRows(); err != nil || d.rows == 0 {
-		return d, err
+		return err
 	}
-	if err := d.cutGrid(r.along); err != nil {
-		return nil, err
+	if err := d.cutGrid(along); err != nil {
+		return err
 	}
-	if err := whole.CheckPlaceholders(d.global[d.dim]); err != nil {
-		return nil, err
+	if err := d.whole.CheckPlaceholders(d.global[d.dim]); err != nil {
+		return err
 	}
-	return d, d.checkIndexing()
+	cut := d.describeCut()
+	d.proof = d.whole.ProveCut(cut)
+	if err := d.checkIndexing(); err != nil {
+		return err
+	}
+	return d.whole.CheckParts(cut, d.proof, d.mostRows()/d.grain)
+}
+
+// provesFolding cuts flat slices by the last dimension, as Along would, and reports whether that is provably right.
+func (d *division) provesFolding() bool {
+	if d.global == nil || d.divide(len(d.global)-1) != nil || d.rows == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(d.args, func(a argument) bool {
+		return a.IsSplit() && (a.IsMatrix || a.Halo != 0 || !d.keepsToItsRows(&a))
+	})
+}
+
+// describeCut returns the division as the analysis has it. A band is a grain of rows.
+func (d *division) describeCut() *bounds.Cut {
+	cut := &bounds.Cut{Dim: d.dim, Band: d.per * d.grain, Shares: make([]bounds.Share, len(d.args))}
+	whole := &d.whole.Whole
+	cut.Whole = bounds.Launch{Dims: whole.Dims, Global: whole.Global, Local: whole.Local}
+	for i := range d.args {
+		switch a := &d.args[i]; {
+		case a.placeholder() == plan.Start:
+			cut.Shares[i].Kind = bounds.PartStart
+		case a.placeholder() == plan.Length:
+			cut.Shares[i].Kind = bounds.PartLen
+		case a.IsSplit():
+			row := int64(a.rowBytes())
+			cut.Shares[i] = bounds.Share{Kind: bounds.OwnRows, Row: row, Band: row * int64(d.grain), Halos: row * int64(2*a.Halo)}
+		}
+	}
+	return cut
+}
+
+// mostRows returns the rows of the largest part, on any device.
+func (d *division) mostRows() int {
+	perRow := 0
+	for i := range d.args {
+		if a := &d.args[i]; a.IsSplit() {
+			perRow += max(a.rowBytes(), 1)
+		}
+	}
+	return max(largestPart/perRow, d.grain)
 }
 
 // foldSlices sees flat slices as matrices of the given number of rows.
@@ -83,7 +142,6 @@ func (d *division) cutGrid(along int) error {
 	if d.whole.Given(plan.GlobalOffset) != nil {
 		return d.whole.Errorf("a split launch takes no ocl.GlobalOffset; pass a sub-slice, and add to cluster.Start()")
 	}
-	d.global = d.whole.WholeSize()
 	if d.global == nil {
 		return d.whole.Errorf("cannot infer the global size; pass the whole launch's ocl.GlobalSize")
 	}
@@ -92,7 +150,7 @@ func (d *division) cutGrid(along int) error {
 		return d.whole.Errorf("cannot tell which dimension of the global size %v counts the %d rows; pass cluster.Along(dimension)", d.global, d.rows)
 	}
 	if d.dim >= len(d.global) || d.global[d.dim]%d.rows != 0 || slices.Contains(d.global, 0) {
-		return d.whole.Errorf("dimension %d of the global size %v is no multiple of the %d rows", d.dim, d.global, d.rows)
+		return d.whole.Errorf("dimension %d of the global size %v is no multiple of the %d rows; pass an ocl.GlobalSize that is, or cluster.Along(dimension) to cut flat slices by rows", d.dim, d.global, d.rows)
 	}
 	d.per = d.global[d.dim] / d.rows
 	group, err := d.whole.GroupSize(d.dim)

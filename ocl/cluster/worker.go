@@ -170,7 +170,7 @@ func (w *worker) mostRows() (int, error) {
 	if most < d.grain {
 		return 0, fmt.Errorf("its %d bytes can't hold the arguments that aren't split and %d parts of %d rows", w.info.GlobalMemory, streams, d.grain)
 	}
-	return min(most, max(int(largestPart/perRow), d.grain)), nil
+	return min(most, d.mostRows()), nil
 }
 
 func (w *worker) largestBuffer(a *argument) int64 {
@@ -230,7 +230,7 @@ func (w *worker) do(p *part, scratch [][]byte) error {
 // arguments packs a part's rows into scratch, and returns its launch's arguments.
 func (w *worker) arguments(r Range, scratch [][]byte) ([]any, error) {
 	d := w.division
-	args := make([]any, len(d.args), len(d.args)+2)
+	args := make([]any, len(d.args), len(d.args)+3)
 	for i := range d.args {
 		switch a := &d.args[i]; {
 		case a.placeholder() == plan.Start:
@@ -259,6 +259,9 @@ func (w *worker) arguments(r Range, scratch [][]byte) ([]any, error) {
 	args = append(args, ocl.GlobalSize(global...))
 	if local := d.whole.Given(plan.LocalSize); local != nil {
 		args = append(args, ocl.LocalSize(local...))
+	}
+	if d.whole.IsUnchecked() {
+		args = append(args, ocl.Unchecked())
 	}
 	return args, nil
 }
