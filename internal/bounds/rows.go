@@ -53,6 +53,9 @@ type ShareProof struct {
 	Inside bool
 	// Steady says that each access is to the same element of the whole array in any part.
 	Steady bool
+	// Restarts says that an index moves on with the part's own id, and has nothing else in it that differs from
+	// part to part. So it begins anew in each.
+	Restarts bool
 }
 
 // A cutSolver is a solver for the work-items of all the parts at once. Its slots range over one band.
@@ -186,6 +189,16 @@ func (s *cutSolver) isSteady(f form) bool {
 	return true
 }
 
+// restarts reports whether f is a multiple of the band's number, other than 0, plus something steady.
+func (s *cutSolver) restarts(f form) bool {
+	if s.quickRange(s.band).isSingle() {
+		return false
+	}
+	step := s.coefficient(f, s.termsOf(s.band.form)[0].v)
+	rest, ok := s.combine(f, -step, s.band.form)
+	return step != 0 && ok && s.isSteady(rest)
+}
+
 // isSteadyTruth reports whether a condition is steady in the current scope.
 func (s *cutSolver) isSteadyTruth(node access.Ref) bool {
 	if s.deps[node]&s.moves == 0 || s.truth(node) != maybe {
@@ -241,6 +254,7 @@ func (s *cutSolver) judgeAccess(a *access.Access) {
 		offset := s.sum(s.exact(a.Offset), -share.Band, s.band, a.Offset) // from the band's first row
 		own := interval{0, share.Band + share.Halos - a.Width}
 		proof.Steady = proof.Steady && s.isSteady(offset.form)
+		proof.Restarts = proof.Restarts || s.restarts(offset.form)
 		proof.Inside = proof.Inside && s.rangeWithin(offset, own).within(own)
 	default:
 		s.proof.Steady = s.proof.Steady && s.isSteady(s.exact(a.Offset).form)

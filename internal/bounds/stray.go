@@ -22,7 +22,7 @@ func (k *Kernel) MayStray(args []Arg, part Launch, cut *Cut, param int) Overrun 
 			r.Scopes[i].Cond = r.assumeData(s.Cond, true, 0)
 		}
 	}
-	return k.stray(r, args, part, cut, param, cut.Shares[param].Row-1)
+	return k.stray(r, args, part, cut, param, max(cut.Shares[param].Row-1, 0))
 }
 
 // A rewrite is a copy of a record that may be changed.

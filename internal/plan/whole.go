@@ -27,7 +27,8 @@ func (p *Plan) inferWhole() bool {
 	byLength := p.inferGlobal() == nil && p.GlobalRule != GlobalOnce
 	// A guard on Length would bear out any size that Length was taken to be.
 	hasLength := slices.ContainsFunc(p.Args, func(a Argument) bool { return a.Given == any(Length) })
-	if p.checker == nil || hasLength || p.given[GlobalOffset].given || p.Sig.Usage.Dims == [3]bool{} {
+	hasSplit := slices.ContainsFunc(p.Args, func(a Argument) bool { return a.IsSplit() })
+	if p.checker == nil || hasLength || !hasSplit || p.given[GlobalOffset].given || p.Sig.Usage.Dims == [3]bool{} {
 		return byLength
 	}
 	p.bindChecker()

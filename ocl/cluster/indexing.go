@@ -58,7 +58,7 @@ func (d *division) checkIndexing() error {
 func (d *division) checkSharedIndexing(a *argument, knowsStart bool) error {
 	use := &a.Param.Use
 	mayDependOnID := d.whole.Sig.Usage.Known && !use.NoID[d.dim]
-	if d.stride(use) != 0 || mayDependOnID && !knowsStart {
+	if d.evaluate(use.Strides[d.dim]) != 0 || d.proof.Args[a.Index].Restarts || mayDependOnID && !knowsStart {
 		return d.whole.Errorf("the kernel indexes %s, which isn't split, by its id; wrap it in cluster.Split, or else: %s", a.Param.Name, startRemedy)
 	}
 	return nil
@@ -67,7 +67,7 @@ func (d *division) checkSharedIndexing(a *argument, knowsStart bool) error {
 // checkSplitIndexing refuses a split array in which a work-item may leave its part.
 func (d *division) checkSplitIndexing(a *argument) error {
 	name, use := a.Param.Name, &a.Param.Use
-	step := d.stride(use) * d.per // from one row's work-items to the next's
+	step := d.evaluate(use.Strides[d.dim]) * d.per // from one row's work-items to the next's
 	rowLength := a.Count / a.rows
 	switch {
 	case step != 0 && step != rowLength:
@@ -76,9 +76,6 @@ func (d *division) checkSplitIndexing(a *argument) error {
 		return d.whole.Errorf("%s is split, but its subscripts don't depend on the id, so a work-item may reach outside its part; pass it whole", name)
 	case d.proof.Args[a.Index].Inside && step == 0 && !a.Vouched:
 		return d.whole.Errorf("%s is split, and where in its rows a work-item goes may depend on the id; %s", name, startRemedy)
-	case step == 0 && !a.Vouched && d.whole.Record == nil:
-		return d.whole.Errorf("%s is split, but isn't provably indexed as [id], and the kernel has no record of its accesses; if it comes from a bundle, "+
-			"rebuild that with this version of oclrun; or use cluster.Halo(v, n) for neighbours, or cluster.Halo(v, 0) if it does keep to its own rows", name)
 	case step == 0 && !a.Vouched:
 		return d.whole.Errorf("%s is split, but isn't provably indexed within each work-item's own rows, so one may reach outside its part; "+
 			"use cluster.Halo(v, n) for neighbours, or cluster.Halo(v, 0) if it does keep to its own rows", name)
@@ -86,18 +83,15 @@ func (d *division) checkSplitIndexing(a *argument) error {
 	return nil
 }
 
-// stride returns the elements by which an array's subscripts move on for each id in this launch, or 0 if that isn't known.
-func (d *division) stride(use *sig.Use) int {
-	switch s := use.Strides[d.dim]; {
-	case use.ByID && d.dim == 0: // a version 1 bundle's kernels have no strides
-		return 1
+// evaluate returns a stride's value in this launch, or 0 if that isn't known.
+func (d *division) evaluate(s sig.Stride) int {
+	switch {
 	case s.Global > 0 && int(s.Global) <= len(d.global):
 		return int(s.Times) * d.global[s.Global-1]
 	case s.Param > 0:
 		return int(s.Times) * d.args[s.Param-1].integer()
-	default:
-		return int(s.Times)
 	}
+	return int(s.Times)
 }
 
 // integer returns a's value if that is an integer and the same for every part, and otherwise 0.

@@ -165,6 +165,16 @@ func TestOverrunOfASharedArray(t *testing.T) {
 	ot.Equal(t, c, ot.Make(len(c), func(i int) int32 { return table[i/100] }))
 }
 
+func TestSharedArrayNeedsTheStartInItsIndex(t *testing.T) {
+	g, a, c := group(t, separate(t, 2, 1<<20)...), scattered(width*height), make([]int32, width*height)
+	run := func(body string) error {
+		return g.Run(pictureSource(", int start", body), a, cluster.Split(c), width, height, cluster.Start(), cluster.Along(1))
+	}
+	ot.Refused(t, run("c[at] = a[mad24(y, w, x)];"), "a, which isn't split")
+	ot.Check(t, run("c[at] = a[mad24(start + y, w, x)];"))
+	ot.Equal(t, c, a)
+}
+
 func TestWhatTheCallerAnswersFor(t *testing.T) {
 	g := group(t, separate(t, 2, 32<<10)...)
 	const n = 20_000
