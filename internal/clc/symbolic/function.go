@@ -38,6 +38,7 @@ func (x *run) function(callee *types.Func) *function {
 		return fn
 	}
 	fn = &function{Func: lowered, slots: make([]int, len(lowered.Vars)), inert: true}
+	fn.tracked = make([]*ir.Var, 0, len(fn.Vars))
 	x.survey(fn, fn.Body)
 	for i, v := range fn.Vars {
 		switch t := v.Type; {

@@ -1,41 +1,68 @@
 package symbolic
 
-import "github.com/oclrun/oclrun/internal/clc/access"
+import (
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/clc/access"
+)
 
 // A graph makes nodes. Equal expressions are one node, and constants are folded.
 type graph struct {
 	nodes []access.Node
 	deps  []access.Deps
 	depth []int32
-	known map[access.Node]access.Ref
+	// negation gives, for an All or an Any, the node that not has made of it, or 0.
+	negation []access.Ref
+	// table finds a node by its hash, or in the next places that aren't 0. It is at most half full, and its
+	// length is a power of 2. A Go map would take a fifth of the time of recording.
+	table []access.Ref
 }
+
+const firstTableLen = 256
 
 func (g *graph) reset() {
-	g.nodes, g.deps, g.depth = append(g.nodes[:0], access.Node{}), append(g.deps[:0], 0), append(g.depth[:0], 0)
-	g.known = emptied(g.known)
+	g.nodes, g.deps = append(g.nodes[:0], access.Node{}), append(g.deps[:0], 0)
+	g.depth, g.negation = append(g.depth[:0], 0), append(g.negation[:0], 0)
+	g.rehash(firstTableLen)
 }
 
-// emptied returns an empty map, which is m if that is small. Clearing a large one would cost each later kernel.
-func emptied[K comparable, V any](m map[K]V) map[K]V {
-	if m == nil || len(m) > 1024 {
-		return make(map[K]V)
+func (g *graph) rehash(length int) {
+	g.table = zeroed(g.table, length)
+	for i, n := range g.nodes[1:] {
+		*g.find(n) = access.Ref(i + 1)
 	}
-	clear(m)
-	return m
 }
 
-func (g *graph) add(n access.Node) access.Ref {
-	depth := 1 + max(g.depth[n.A], g.depth[n.B], g.depth[n.C])
-	g.nodes, g.depth = append(g.nodes, n), append(g.depth, depth)
-	g.deps = append(g.deps, n.OwnDeps()|g.deps[n.A]|g.deps[n.B]|g.deps[n.C])
-	return access.Ref(len(g.nodes) - 1)
+// zeroed returns n zeros, in s's memory if that is enough.
+func zeroed(s []access.Ref, n int) []access.Ref {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// find returns the place in the table that has n, or else the one for it.
+func (g *graph) find(n access.Node) *access.Ref {
+	const odd = 0x9e3779b97f4a7c15
+	hash := (uint64(n.N)*odd + uint64(n.A)<<32 + uint64(n.B)) * odd
+	hash = (hash ^ hash>>32 + uint64(n.C)<<16 + uint64(n.Op)<<8 + uint64(uint8(n.Type))) * odd
+	for i := int(hash >> 40); ; i++ {
+		if place := &g.table[i&(len(g.table)-1)]; *place == 0 || g.nodes[*place] == n {
+			return place
+		}
+	}
 }
 
 func (g *graph) intern(n access.Node) access.Ref {
-	r, ok := g.known[n]
-	if !ok {
-		r = g.add(n)
-		g.known[n] = r
+	place := g.find(n)
+	if *place != 0 {
+		return *place
+	}
+	r, depth := access.Ref(len(g.nodes)), 1+max(g.depth[n.A], g.depth[n.B], g.depth[n.C])
+	g.nodes, g.depth, g.negation = append(g.nodes, n), append(g.depth, depth), append(g.negation, 0)
+	g.deps = append(g.deps, n.OwnDeps()|g.deps[n.A]|g.deps[n.B]|g.deps[n.C])
+	*place = r
+	if 2*len(g.nodes) > len(g.table) {
+		g.rehash(4 * len(g.table))
 	}
 	return r
 }
@@ -64,7 +91,7 @@ func (g *graph) typeOf(r access.Ref) access.Type { return g.nodes[r].Type }
 
 // opaque returns a new value of which nothing is known.
 func (x *run) opaque(t access.Type) access.Ref {
-	return x.add(access.Node{Op: access.Opaque, Type: t, N: int64(len(x.nodes))<<8 | int64(x.loops)})
+	return x.intern(access.Node{Op: access.Opaque, Type: t, N: int64(len(x.nodes))<<8 | int64(x.loops)})
 }
 
 // unspecified returns a value that no launch can tell, as that of a division by zero.
@@ -142,22 +169,20 @@ func (x *run) nonzero(a access.Ref) access.Ref {
 
 // not keeps negations next to the comparisons, where a launch can use them.
 func (x *run) not(a access.Ref) access.Ref {
-	negation := access.Node{Op: access.Not, Type: access.Int, A: a}
 	switch n := x.nodes[a]; n.Op {
 	case access.Const:
 		return x.truth(n.N == 0)
 	case access.Not:
 		return n.A
 	case access.All, access.Any:
-		r, ok := x.known[negation]
-		if !ok {
+		if x.negation[a] == 0 {
 			x.spend(1)
-			r = x.node(access.Node{Op: access.All + access.Any - n.Op, Type: access.Int, A: x.not(n.A), B: x.not(n.B)})
-			x.known[negation] = r
+			r := x.node(access.Node{Op: access.All + access.Any - n.Op, Type: access.Int, A: x.not(n.A), B: x.not(n.B)})
+			x.negation[a] = r
 		}
-		return r
+		return x.negation[a]
 	}
-	return x.node(negation)
+	return x.node(access.Node{Op: access.Not, Type: access.Int, A: a})
 }
 
 func (x *run) all(a, b access.Ref) access.Ref {

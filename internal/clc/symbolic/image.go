@@ -7,11 +7,13 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/ir"
 )
 
+var imageAxes = map[string]int{"image2d_t": 2, "image3d_t": 3}
+
 // imageFunction runs a built-in function that takes an image.
 func (x *run) imageFunction(in *ir.Instr, args []value) value {
 	axes := 0
 	if len(args) > 0 && args[0].kind == image {
-		axes = map[string]int{"image2d_t": 2, "image3d_t": 3}[in.Args[0].Type.Basic]
+		axes = imageAxes[in.Args[0].Type.Basic]
 	}
 	read, write := strings.HasPrefix(in.Name, "read_image"), strings.HasPrefix(in.Name, "write_image")
 	switch {

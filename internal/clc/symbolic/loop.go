@@ -1,8 +1,6 @@
 package symbolic
 
 import (
-	"slices"
-
 	"github.com/oclrun/oclrun/internal/clc/access"
 	"github.com/oclrun/oclrun/internal/clc/ir"
 )
@@ -107,7 +105,7 @@ func (x *run) tryLoop(in *ir.Instr, before state) (progressions []progression, e
 		}
 		progressions = append(progressions, p)
 	}
-	start := slices.Clone(x.vars)
+	start := x.fork().vars
 	x.push(0, true)
 	t := x.round(in)
 	for i := range progressions {

@@ -119,7 +119,7 @@ func (x *run) held(place *ir.Instr) value {
 		return value{}
 	}
 	whole, t := x.held(place.Args[0]), place.Args[0].Type
-	lanes := lanesOf(place)
+	lanes := lanesOf(place, make([]int, 0, 16))
 	switch {
 	case whole.kind == vector && len(lanes) == 1:
 		return integerValue(whole.lanes[lanes[0]])
@@ -144,14 +144,14 @@ func (x *run) held(place *ir.Instr) value {
 	return value{}
 }
 
-// lanesOf returns the lanes that a part of a vector consists of, or nil if it is no such part or isn't plain.
-func lanesOf(place *ir.Instr) (lanes []int) {
+// lanesOf appends the lanes that a part of a vector consists of. It returns nil if it is no such part or isn't plain.
+func lanesOf(place *ir.Instr, lanes []int) []int {
 	t := place.Args[0].Type
 	switch {
 	case t.Kind != sig.Vector:
 		return nil
 	case place.Op == ir.Subscript && place.Args[1].Op == ir.Const:
-		lanes = []int{int(place.Args[1].Int)}
+		lanes = append(lanes, int(place.Args[1].Int))
 	case place.Op == ir.Subscript:
 		return nil
 	case place.Name[0] == 's' || place.Name[0] == 'S':
@@ -188,7 +188,7 @@ func (x *run) store(in *ir.Instr) {
 		*whole = x.settle(v, variable.Type)
 		return
 	}
-	if lanes := lanesOf(place); place.Args[0].Op == ir.Variable && whole.kind == vector && lanes != nil && v.lane(len(lanes)-1) != 0 {
+	if lanes := lanesOf(place, make([]int, 0, 16)); place.Args[0].Op == ir.Variable && whole.kind == vector && lanes != nil && v.lane(len(lanes)-1) != 0 {
 		for i, lane := range lanes {
 			whole.lanes[lane] = v.lane(i)
 		}

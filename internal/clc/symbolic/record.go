@@ -12,7 +12,8 @@ import (
 type recorded struct {
 	access.Access
 	scope   *scope
-	at      int // a token
+	next    *recorded // in its scope
+	at      int       // a token
 	atomic  bool
 	ordered bool // the result of an atomic operation depends on whose turn comes first
 }
@@ -62,11 +63,12 @@ func (x *run) finish() *access.Kernel {
 	if x.unseen {
 		k.Observed |= access.AnyIDDep
 	}
-	f := finisher{run: x, record: k, refs: make([]access.Ref, len(x.nodes))}
-	k.Nodes = make([]access.Node, 1, min(len(x.nodes), 32))
+	f := finisher{run: x, record: k}
 	root := f.plant()
-	k.Accesses = slices.Grow(k.Accesses, len(f.planted))
+	k.Scopes, k.Accesses = make([]access.Scope, 0, 1+f.kept), slices.Grow(k.Accesses, len(f.planted))
+	x.refs, x.copies = zeroed(x.refs, len(x.nodes)), append(x.copies[:0], access.Node{})
 	f.addScope(root, 0)
+	k.Nodes = slices.Clone(x.copies)
 	if len(k.Nodes) > access.MaxNodes || len(k.Scopes) > access.MaxScopes || len(k.Accesses) > access.MaxAccesses {
 		return nil
 	}
@@ -102,7 +104,7 @@ func (x *run) observeHidden() {
 type finisher struct {
 	*run
 	record *access.Kernel
-	refs   []access.Ref // each node's in the record, or 0
+	kept   int // scopes, the root aside
 }
 
 // A scopedAccess tells accesses apart, whatever their places in the source.
@@ -113,7 +115,6 @@ type scopedAccess struct {
 
 // plant hangs the accesses into the tree of scopes, and returns its root.
 func (f *finisher) plant() *scope {
-	f.planted = emptied(f.planted)
 	for i := range f.accesses {
 		a := &f.accesses[i]
 		key := scopedAccess{a.Access, a.scope}
@@ -127,22 +128,23 @@ func (f *finisher) plant() *scope {
 			file, f.record.Files = len(f.record.Files), append(f.record.Files, position.File)
 		}
 		a.File, a.Line = int32(file), int32(position.Line)
-		a.scope.accesses = append(a.scope.accesses, a.Access)
-		a.scope.keep()
+		a.next, a.scope.access = a.scope.access, a
+		f.keep(a.scope)
 	}
 	// A condition on an id matters even if it guards no access, since it may decide among data.
 	for _, s := range f.tested {
 		if f.deps[s.cond]&access.AnyIDDep != 0 {
-			s.keep()
+			f.keep(s)
 		}
 	}
 	return f.scope
 }
 
 // keep makes a scope, and those around it, part of the record.
-func (s *scope) keep() {
+func (f *finisher) keep(s *scope) {
 	for ; s.parent != nil && !s.used; s = s.parent {
-		s.used, s.parent.children = true, append(s.parent.children, s)
+		s.used, s.sibling, s.parent.child = true, s.parent.child, s
+		f.kept++
 	}
 }
 
@@ -150,12 +152,29 @@ func (f *finisher) addScope(s *scope, parent int32) {
 	k := f.record
 	index := int32(len(k.Scopes))
 	k.Scopes = append(k.Scopes, access.Scope{Parent: parent, Loop: s.loop, Cond: f.ref(s.cond)})
-	for _, a := range s.accesses {
-		a.Scope, a.Offset = index, f.ref(a.Offset)
-		k.Accesses = append(k.Accesses, a)
+	f.addAccesses(s.access, index)
+	f.addChildren(s.child, index)
+}
+
+// addAccesses adds a list of accesses, in the order in which they were made.
+func (f *finisher) addAccesses(latest *recorded, scope int32) {
+	k := f.record
+	first := len(k.Accesses)
+	for a := latest; a != nil; a = a.next {
+		k.Accesses = append(k.Accesses, a.Access)
 	}
-	for _, child := range s.children {
-		f.addScope(child, index)
+	added := k.Accesses[first:]
+	slices.Reverse(added)
+	for i := range added {
+		added[i].Scope, added[i].Offset = scope, f.ref(added[i].Offset)
+	}
+}
+
+// addChildren adds a list of scopes, in the order in which they were kept.
+func (f *finisher) addChildren(latest *scope, parent int32) {
+	if latest != nil {
+		f.addChildren(latest.sibling, parent)
+		f.addScope(latest, parent)
 	}
 }
 
@@ -166,10 +185,10 @@ func (f *finisher) ref(r access.Ref) access.Ref {
 	}
 	n := f.nodes[r]
 	n.A, n.B, n.C = f.ref(n.A), f.ref(n.B), f.ref(n.C)
-	f.refs[r] = access.Ref(len(f.record.Nodes))
+	f.refs[r] = access.Ref(len(f.copies))
 	if n.Op == access.Opaque {
 		n.N = int64(f.refs[r])<<8 | n.N&0xff
 	}
-	f.record.Nodes = append(f.record.Nodes, n)
+	f.copies = append(f.copies, n)
 	return f.refs[r]
 }

@@ -9,10 +9,10 @@ type scope struct {
 	loop   bool
 	cond   access.Ref
 
-	// These are for finish.
-	children []*scope
-	accesses []access.Access
-	used     bool
+	// These are for finish, which lists a scope's children and accesses, the latest first.
+	child, sibling *scope
+	access         *recorded
+	used           bool
 }
 
 // A state is a way in which control reaches the code that runs.
@@ -34,25 +34,6 @@ func (x *run) fork() state {
 	return state{x.scope, vars}
 }
 
-// newVars returns room for n variables, which may hold anything.
-func (x *run) newVars(n int) []value {
-	if last := len(x.spare) - 1; last >= 0 {
-		vars := x.spare[last]
-		x.spare = x.spare[:last]
-		if cap(vars) >= n {
-			return vars[:n]
-		}
-	}
-	return make([]value, n)
-}
-
-// recycle takes the memory of a state that nothing reads any more.
-func (x *run) recycle(s state) {
-	if cap(s.vars) > 0 {
-		x.spare = append(x.spare, s.vars)
-	}
-}
-
 // leave returns the current state, which ends here.
 func (x *run) leave() state {
 	s := x.state
@@ -64,7 +45,7 @@ func (x *run) push(cond access.Ref, loop bool) {
 	if x.scope.depth == access.MaxScopeDepth {
 		panic(tooHard{})
 	}
-	x.scope = &scope{parent: x.scope, depth: x.scope.depth + 1, loop: loop, cond: cond}
+	x.scope = x.newScope(scope{parent: x.scope, depth: x.scope.depth + 1, loop: loop, cond: cond})
 }
 
 // assume narrows the current state to where a truth holds.

@@ -25,13 +25,6 @@ type Recorder struct {
 	program *ir.Program
 	funcs   map[*ir.Func]*function
 	steps   int
-
-	// These are kept from one kernel to the next for their memory.
-	graph    graph
-	accesses []recorded
-	planted  map[scopedAccess]bool
-	results  []value   // a stack, from which each call takes its frame's
-	spare    [][]value // variables of states that have ended
 }
 
 // NewRecorder returns the recorder of a program.
@@ -45,7 +38,7 @@ type tooHard struct{}
 // A run is the recording of one kernel.
 type run struct {
 	*Recorder
-	*graph
+	*memory
 	unit  *types.Unit
 	limit int // on steps
 
@@ -55,11 +48,8 @@ type run struct {
 	trial bool // a loop's body is only tried, to see what it does to its variables, so nothing is recorded
 
 	arrays   []access.Array
-	declared map[*types.Object]int32 // indexes arrays
-	born     map[int32]*scope        // for a declared array, where its life begins
-	choices  []choice
-	observed []access.Ref                 // what has flowed into data
-	tested   []*scope                     // of branches and loops, whose conditions may decide among data
+	declared map[*types.Object]int32      // indexes arrays
+	born     map[int32]*scope             // for a declared array, where its life begins
 	hidden   map[access.Ref]*[]access.Ref // for an opaque value that stands for a loop's variable, its sources
 	unseen   bool                         // some code wasn't followed
 	strided  []stridedLoop
@@ -75,17 +65,17 @@ func (r *Recorder) Kernel(kernel *types.Func) (record *access.Kernel) {
 			panic(p)
 		}
 	}()
-	r.graph.reset()
-	r.accesses, r.results = r.accesses[:0], r.results[:0]
-	x := &run{Recorder: r, graph: &r.graph, unit: r.program.Unit, limit: min(r.steps+maxSteps, maxUnitSteps)}
-	x.scope, x.declared = new(scope), make(map[*types.Object]int32)
+	x := &run{Recorder: r, memory: takeMemory(), unit: r.program.Unit, limit: min(r.steps+maxSteps, maxUnitSteps)}
+	defer x.release()
+	x.scope, x.declared = x.newScope(scope{}), make(map[*types.Object]int32)
 	x.hidden = make(map[access.Ref]*[]access.Ref)
-	x.arrays = []access.Array{access.Elsewhere: {Kind: access.Anywhere, Elem: 1, Global: true}}
 	fn := x.function(kernel)
 	if fn == nil || fn.HasGoto {
 		return nil
 	}
-	args := make([]value, len(fn.Params))
+	x.arrays = make([]access.Array, 1, 2+len(fn.Params)/2)
+	x.arrays[access.Elsewhere] = access.Array{Kind: access.Anywhere, Elem: 1, Global: true}
+	args := x.newVars(len(fn.Params))
 	for i, param := range fn.Params {
 		args[i] = x.argument(i, param.Object, kernel.Def.End)
 	}
@@ -129,6 +119,9 @@ func (x *run) spend(steps int) {
 func sizeOf(t *types.Type, n syntax.Node) int64 {
 	if t.Kind == sig.Void {
 		return 1 // for arithmetic, as compilers have it
+	}
+	if t.Kind == sig.Vector && t.Len&(t.Len-1) == 0 && t.Err == nil && !t.Inferred { // which spares a layout
+		return int64(t.Len) * sizeOf(t.Elem, n)
 	}
 	size, err := types.SizeOf(t, n.Tokens().End)
 	if err != nil || t.Inferred {
