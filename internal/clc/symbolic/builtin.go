@@ -19,7 +19,7 @@ func (x *run) builtin(in *ir.Instr, args []value) value {
 	case strings.HasPrefix(name, "get_"):
 		return x.workItemFunction(in, args)
 	case isPure(in):
-		if strings.Contains(name, "_group") || strings.Contains(name, "barrier") {
+		if involvesGroup(in) {
 			x.hidesIDs()
 		}
 		return x.arithmetic(in, args)

@@ -145,6 +145,11 @@ func TestLoops(t *testing.T) {
 			    repeat while (int(round1) < 5)
 			      if (int(round1) < 5)
 			        write 4 of a at ((round0 * 20) + (round1 * 4))`},
+		{"an unrolled loop's remainder", around(`int j = 1; for (; j + 4 <= 11; j += 4) {} a[j] = 1;`), `
+			write 4 of a at 36`},
+		{"an int against a uint", around(`int j = -3; for (; j < 4u; j++) {} a[j] = 1; for (j = 9; j - 2 > 4u; j--) {} b[j] = 1;`), `
+			write 4 of a at -12
+			write 4 of b at 24`},
 		{"after a break", around(`for (i = 0; i < n; i++) if (b[0]) break; a[i] = 1;`), `
 			write 4 of a at (data1 * 4)
 			repeat while ((round0 < arg2) && (data7 == 0))

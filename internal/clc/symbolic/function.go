@@ -71,7 +71,7 @@ func (x *run) survey(fn *function, b *ir.Block) {
 				fn.inert = false
 			}
 		case ir.Builtin:
-			fn.inert = fn.inert && isPure(in)
+			fn.inert = fn.inert && isPure(in) && !involvesGroup(in)
 		case ir.Call:
 			fn.inert = fn.inert && x.isInert(in)
 		}
@@ -98,6 +98,11 @@ func (x *run) isInert(call *ir.Instr) bool {
 // may be a library's or a vendor's, and do anything.
 func isPure(call *ir.Instr) bool {
 	return takesOnlyNumbers(call) && call.Type.IsKnown() && !strings.HasPrefix(call.Name, "get_")
+}
+
+// involvesGroup reports whether a built-in function's effect depends on which work-items share a group.
+func involvesGroup(call *ir.Instr) bool {
+	return strings.Contains(call.Name, "_group") || strings.Contains(call.Name, "barrier")
 }
 
 func takesOnlyNumbers(call *ir.Instr) bool {

@@ -103,6 +103,9 @@ func (x *run) opaqueTruth() access.Ref { return x.nonzero(x.opaque(access.Int)) 
 
 // node returns n. One that would lie too deep is taken for data.
 func (x *run) node(n access.Node) access.Ref {
+	if deps := x.deps[n.A] | x.deps[n.B]; deps&anyGridDep != 0 {
+		x.withGrid |= deps
+	}
 	if max(x.depth[n.A], x.depth[n.B], x.depth[n.C]) < access.MaxNodeDepth {
 		return x.intern(n)
 	}

@@ -1,6 +1,8 @@
 package symbolic
 
 import (
+	"slices"
+
 	"github.com/oclrun/oclrun/internal/clc/access"
 	"github.com/oclrun/oclrun/internal/clc/ir"
 )
@@ -108,6 +110,10 @@ func (x *run) tryLoop(in *ir.Instr, before state) (progressions []progression, e
 	start := x.fork().vars
 	x.push(0, true)
 	t := x.round(in)
+	if x.widen(before, progressions, t) {
+		x.trial = trial
+		return x.tryLoop(in, before)
+	}
 	for i := range progressions {
 		p := &progressions[i]
 		if !x.dead() {
@@ -125,6 +131,28 @@ func (x *run) tryLoop(in *ir.Instr, before state) (progressions []progression, e
 		}
 	}
 	return progressions, t.escapes > 0
+}
+
+// widen reports whether a trial took too much for granted: that a variable has no value as a round begins, or
+// that a pointer stays in its array. It then makes the state before the loop vaguer, for another trial.
+func (x *run) widen(before state, progressions []progression, t *target) (widened bool) {
+	for _, p := range progressions {
+		v := &before.vars[p.slot]
+		leaves := func(s state) bool { return !s.dead() && !sameArray(*v, s.vars[p.slot]) }
+		switch {
+		case v.kind == pointer && (leaves(x.state) || slices.ContainsFunc(t.breaks, leaves)):
+			x.observe(*v)
+			*v, widened = value{}, true
+		case v.kind == unset && !x.dead() && x.vars[p.slot].kind != unset:
+			if end := x.vars[p.slot]; end.kind == pointer {
+				p.array = end.array
+			}
+			x.loops-- // the value is from before the loop
+			*v, widened = x.forget(p), true
+			x.loops++
+		}
+	}
+	return widened
 }
 
 func sameArray(a, b value) bool { return a.kind == pointer && b.kind == pointer && a.array == b.array }
@@ -157,15 +185,7 @@ func (x *run) round(in *ir.Instr) *target {
 
 // classify finds how a variable got from its opaque value at the start of a round to that at the end.
 func (x *run) classify(p *progression, start, end value) {
-	switch {
-	case start.kind == unset && end.kind == pointer: // it gets its first value in the loop
-		p.array = end.array
-		return
-	case start.kind == pointer && !sameArray(start, end):
-		x.observe(start)
-		p.array = 0
-		return
-	case start.kind != end.kind || start.kind != integer && start.kind != pointer:
+	if start.kind != end.kind || start.kind != integer && start.kind != pointer {
 		return
 	}
 	p.step = x.difference(end.node, start.node)
@@ -206,7 +226,7 @@ func (x *run) difference(end, start access.Ref) access.Ref {
 	n, bits := x.nodes[end], x.typeOf(start).Bits()
 	// A step is read as signed, so that adding the largest uint counts down.
 	step := func(r access.Ref) access.Ref {
-		if x.deps[r]&access.CounterDep(x.loops-1) != 0 {
+		if x.changesInLoop(r) {
 			return 0
 		}
 		return x.convert(x.convert(r, access.Type(-x.typeOf(r).Bits())), access.Ulong)
@@ -243,6 +263,7 @@ func (x *run) recordLoop(in *ir.Instr, before state, progressions []progression)
 	x.state = before
 	x.state = x.fork()
 	x.push(0, true)
+	x.withGrid &^= access.CounterDep(x.loops - 1)
 	loop, counter := x.scope, x.leaf(access.Counter, access.Ulong, int64(x.loops-1))
 	for _, p := range progressions {
 		v := &x.vars[p.slot]
@@ -265,5 +286,7 @@ func (x *run) recordLoop(in *ir.Instr, before state, progressions []progression)
 		loop.cond = x.since(loop, x.scope)
 	}
 	x.tested = append(x.tested, loop)
-	x.noteStrided(in, loop, before, atStart, progressions)
+	if !x.noteStrided(in, loop, before, atStart, progressions) {
+		x.lookalikes |= x.withGrid & access.CounterDep(x.loops-1)
+	}
 }

@@ -38,9 +38,34 @@ func (x *run) countRounds(in *ir.Instr, t *target, start, before []value, progre
 		}
 		switch {
 		case !constant || step == 0 || step < -maxCountedStep || step > maxCountedStep:
-		case start[p.slot] != integerValue(moving) || before[p.slot].kind != integer:
-		case x.deps[end]&access.CounterDep(x.loops-1) == 0:
-			return x.roundsOf(countedLoop{before[p.slot].node, end, step, inclusive})
+		case start[p.slot].kind != integer || before[p.slot].kind != integer || x.changesInLoop(end):
+		default:
+			if first := x.inFirstRound(moving, start[p.slot].node, before[p.slot].node); first != 0 {
+				return x.roundsOf(countedLoop{first, end, step, inclusive})
+			}
+		}
+	}
+	return 0
+}
+
+// changesInLoop reports whether r may differ between the rounds of the innermost loop.
+func (x *run) changesInLoop(r access.Ref) bool { return x.deps[r]&access.CounterDep(x.loops-1) != 0 }
+
+// inFirstRound returns r with a variable's first value in its place. It returns 0 unless r moves in step with
+// the variable, as i + 4 does.
+func (x *run) inFirstRound(r, variable, first access.Ref) access.Ref {
+	n := x.nodes[r]
+	switch {
+	case r == variable:
+		return first
+	case n.Type.Bits() != x.typeOf(variable).Bits():
+	case n.Op == access.Convert:
+		if a := x.inFirstRound(n.A, variable, first); a != 0 {
+			return x.convert(a, n.Type)
+		}
+	case (n.Op == access.Add || n.Op == access.Sub) && !x.changesInLoop(n.B):
+		if a := x.inFirstRound(n.A, variable, first); a != 0 {
+			return x.apply(n.Op, a, n.B)
 		}
 	}
 	return 0

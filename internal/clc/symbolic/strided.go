@@ -15,20 +15,53 @@ type stridedLoop struct {
 	index access.Ref // i, in any round
 }
 
-// noteStrided remembers a loop that has just been recorded, if it is a grid-stride loop.
-func (x *run) noteStrided(in *ir.Instr, loop *scope, before, atStart state, progressions []progression) {
+const anyGridDep = access.GridDep | access.GridDep<<1 | access.GridDep<<2
+
+// noteStrided remembers a loop that has just been recorded, and reports true, if it is a grid-stride loop.
+func (x *run) noteStrided(in *ir.Instr, loop *scope, before, atStart state, progressions []progression) bool {
 	if in.Op != ir.Loop || len(progressions) != 1 || len(x.changedBy(in)) != 1 || progressions[0].step == 0 {
-		return
+		return false
 	}
 	p := progressions[0]
-	first, step := x.nodes[x.unconverted(before.vars[p.slot].node)], x.nodes[x.unconverted(p.step)]
-	if first.Op != access.GlobalID || step.Op != access.GlobalSize || step.N != first.N {
-		return
+	first, index := before.vars[p.slot].node, atStart.vars[p.slot].node
+	if x.typeOf(index).Bits() < 32 || !x.endsAtFixedValue(loop.cond, index) {
+		return false
 	}
-	index := atStart.vars[p.slot].node
-	if x.typeOf(index).Bits() >= 32 && x.endsAtFixedValue(loop.cond, index) {
-		x.strided = append(x.strided, stridedLoop{loop, int(first.N), index})
+	for dim := range 3 {
+		if x.isGlobalID(first, dim) && x.isGlobalSize(p.step, dim) {
+			x.strided = append(x.strided, stridedLoop{loop, dim, index})
+			return true
+		}
 	}
+	return false
+}
+
+// isGlobalID reports whether r is the global id of a launch without an offset, perhaps spelled as CUDA does.
+func (x *run) isGlobalID(r access.Ref, dim int) bool {
+	n := x.nodes[x.unconverted(r)]
+	if x.asks(n.A, access.LocalID, dim) {
+		n.A, n.B = n.B, n.A
+	}
+	return x.asks(r, access.GlobalID, dim) || n.Op == access.Add && x.timesLocalSize(n.A, access.GroupID, dim) && x.asks(n.B, access.LocalID, dim)
+}
+
+func (x *run) isGlobalSize(r access.Ref, dim int) bool {
+	return x.asks(r, access.GlobalSize, dim) || x.timesLocalSize(r, access.NumGroups, dim)
+}
+
+// timesLocalSize reports whether r is the product of a work-item function and the local size.
+func (x *run) timesLocalSize(r access.Ref, op access.Op, dim int) bool {
+	n := x.nodes[x.unconverted(r)]
+	if x.asks(n.A, access.LocalSize, dim) {
+		n.A, n.B = n.B, n.A
+	}
+	return n.Op == access.Mul && x.asks(n.A, op, dim) && x.asks(n.B, access.LocalSize, dim)
+}
+
+// asks reports whether r is the result of a work-item function.
+func (x *run) asks(r access.Ref, op access.Op, dim int) bool {
+	n := x.nodes[x.unconverted(r)]
+	return n.Op == op && n.N == int64(dim)
 }
 
 // unconverted returns r without conversions that keep any id as it is.
@@ -58,6 +91,10 @@ func (x *run) isStrided() bool {
 	var dims access.Deps
 	blind := make(map[access.Ref]bool) // for the nodes seen so far: it depends on the grid only through an index
 	for _, l := range x.strided {
+		// One inside another of its dimension would visit only some of the pairs of indices.
+		if x.deps[l.index]&x.lookalikes != 0 || x.stridedDims(l.scope.parent)&(access.GlobalIDDep<<l.dim) != 0 {
+			return false
+		}
 		dims |= access.GlobalIDDep << l.dim
 		blind[x.unconverted(l.index)] = true
 	}
@@ -85,7 +122,7 @@ func (x *run) isStrided() bool {
 	// Rounds must not meet in an array, since the size decides their order.
 	for _, a := range x.accesses {
 		offset, written := offsets[a.Array]
-		if written && (a.Offset != offset || x.deps[offset]&(dims|access.OpaqueDep) != dims) {
+		if written && (a.Offset != offset || x.deps[offset]&access.OpaqueDep != 0 || x.deps[offset]&anyGridDep != dims*access.GridDep) {
 			return false
 		}
 	}

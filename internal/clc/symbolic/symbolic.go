@@ -52,7 +52,11 @@ type run struct {
 	born     map[int32]*scope             // for a declared array, where its life begins
 	hidden   map[access.Ref]*[]access.Ref // for an opaque value that stands for a loop's variable, its sources
 	unseen   bool                         // some code wasn't followed
-	strided  []stridedLoop
+
+	strided []stridedLoop
+	// withGrid gathers what has been combined with the grid's size. Loops of one depth share their counter's
+	// node, so lookalikes has the counters of the other loops that may have made a strided one's index.
+	withGrid, lookalikes access.Deps
 }
 
 // Kernel returns the record of a kernel, or nil if that is too hard. The kernel's sig.Usage must be Known,

@@ -32,6 +32,7 @@ func TestWhatIsBounded(t *testing.T) {
 
 func TestWhatIsStrided(t *testing.T) {
 	const loop = "for (; i < n; i += get_global_size(0)) "
+	const other = "for (size_t j = get_global_id(0); j < n; j += get_global_size(0)) "
 	for body, want := range map[string]bool{
 		loop + "a[i] += b[i];":                          true,
 		loop + "atomic_inc(a + b[i]);":                  true,
@@ -43,6 +44,20 @@ func TestWhatIsStrided(t *testing.T) {
 		loop + "{ if (b[i]) break; a[i] = 1; }":         false,
 		loop + "(get_global_id(0) & 1 ? a : b)[i] = 1;": false,
 		loop + "a[i] = 1; b[0] = 1;":                    false,
+
+		other + "a[j] = 1;" + other + "b[j] = a[j];":                                           true,
+		"for (int r = 0; r < m; r++) f *= f;" + loop + "a[i] = f;":                             true,
+		loop + "for (int r = 0; r < m; r++) a[i] += b[i + r];":                                 true,
+		loop + other + "a[i * n + j]++;":                                                       false,
+		loop + "{ int t[1] = {0};" + other + "t[0]++; a[i] = t[0]; }":                          false,
+		other + "m += b[j];" + loop + "a[i] = m;":                                              false,
+		"for (size_t r = 0; r < 3; r++) m += i + r * get_global_size(0);" + loop + "a[i] = m;": false,
+
+		"for (; i < n; i += get_local_size(0) * get_num_groups(0)) a[i]++;":                                           true,
+		"for (; i < n; i += get_local_size(1) * get_num_groups(0)) a[i]++;":                                           false,
+		"for (int j = get_local_id(0) + get_group_id(0) * get_local_size(0); j < m; j += get_global_size(0)) a[j]++;": true,
+		"for (int j = get_local_id(1) + get_group_id(0) * get_local_size(0); j < m; j += get_global_size(0)) a[j]++;": false,
+		"for (int j = get_local_id(0); j < m; j += get_global_size(0)) a[j]++;":                                       false,
 	} {
 		if got := recordOf(t, around(body)).Strided; got != want {
 			t.Errorf("%s: strided is %v, want %v", body, got, want)
@@ -88,5 +103,33 @@ func TestTooHardHasNoRecord(t *testing.T) {
 		if record := recordOf(t, source); record != nil {
 			t.Errorf("%s: got a record of %d accesses", name, len(record.Accesses))
 		}
+	}
+}
+
+// The trial of a loop must not rely on what only holds of a variable in the first round.
+func TestLaterRoundsCount(t *testing.T) {
+	const loop = "for (int j = 0; j < m; j++) "
+	for _, body := range []string{
+		"global int *p;" + loop + "{ a[i] = 1; if (j == 0) p = b; i += p - b; p++; }",
+		"global int *p;" + loop + "{ a[i] = 1; if (j == 0) p = 0; if (!p) i++; p = n ? b : 0; }",
+		"int t[1], *p = t;" + loop + "{ a[i] = 1; if (p) i++; p = 0; }",
+		"int t[1], *p = t;" + loop + "if (b[j]) { p = 0; break; } if (!p) a[b[0]] = 1;",
+		"switch (n) { int k; case 1:" + loop + "{ a[i] = 1; if (j == 0) k = 0; i += k++; } }",
+	} {
+		if record := recordOf(t, around(body)); record.Bounded()[1] {
+			t.Errorf("%s: a is bounded:\n%v", body, record)
+		}
+	}
+	body := "global int *p;" + loop + "if (b[j]) { p = a + j; *p = 1; }"
+	if record := recordOf(t, around(body)); !record.Bounded()[1] {
+		t.Errorf("%s: a isn't bounded:\n%v", body, record)
+	}
+}
+
+func TestAGroupFunctionInAHelperSeesIDs(t *testing.T) {
+	const helper = "float wait(float v) { barrier(CLK_GLOBAL_MEM_FENCE); return v; }\n"
+	record := recordOf(t, helper+around("for (; i < n; i += get_global_size(0)) a[i] = wait(f);"))
+	if record.Strided || record.Observed&access.AnyIDDep == 0 {
+		t.Errorf("strided is %v, and %b is observed", record.Strided, record.Observed)
 	}
 }
