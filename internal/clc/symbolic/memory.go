@@ -33,7 +33,7 @@ const (
 
 func takeMemory() *memory {
 	m := memories.Get().(*memory)
-	m.graph.reset()
+	m.reset()
 	m.accesses, m.observed, m.tested, m.choices = m.accesses[:0], m.observed[:0], m.tested[:0], m.choices[:0]
 	m.scopes, m.values, m.spare, m.results = m.scopes[:0], m.values[:0], m.spare[:0], m.results[:0]
 	clear(m.planted)
