@@ -37,6 +37,9 @@ type Kernel struct {
 	// Strided says that the kernel is a grid-stride loop in each dimension that it uses, whose result can't
 	// depend on the global size.
 	Strided bool `json:"strided,omitempty"`
+	// Diverges says that a barrier, or another call that a whole group must make, may be reached by only some
+	// of a group's work-items. It lies under a condition on their ids or on data, or in code that isn't followed.
+	Diverges bool `json:"diverges,omitempty"`
 }
 
 // A Scope is code that runs under a condition, within its parent.

@@ -13,6 +13,9 @@ import (
 // builtin runs a call of a function that the source doesn't declare.
 func (x *run) builtin(in *ir.Instr, args []value) value {
 	name := in.Name
+	if !x.trial && !strings.HasPrefix(name, "get_") && involvesGroup(in) {
+		x.meetings = append(x.meetings, x.scope)
+	}
 	switch {
 	case strings.Contains(name, "_image"):
 		return x.imageFunction(in, args)

@@ -229,6 +229,7 @@ func (x *run) call(in *ir.Instr, args []value) value {
 	case !x.isInert(in):
 		x.writeElsewhere(in)
 		x.hidesIDs()
+		x.hidesMeetings = true
 	}
 	return x.data(in.Type, args)
 }

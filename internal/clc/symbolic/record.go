@@ -56,7 +56,7 @@ func (x *run) isHarmless(a *recorded) bool {
 // finish returns the record, with only the scopes and the nodes that its accesses need.
 func (x *run) finish() *access.Kernel {
 	x.observeHidden()
-	k := &access.Kernel{Arrays: x.arrays, Strided: x.isStrided()}
+	k := &access.Kernel{Arrays: x.arrays, Strided: x.isStrided(), Diverges: x.diverges()}
 	for _, r := range x.observed {
 		k.Observed |= x.deps[r]
 	}
@@ -73,6 +73,19 @@ func (x *run) finish() *access.Kernel {
 		return nil
 	}
 	return k
+}
+
+// diverges reports whether a group's work-items may differ in the barriers that they reach.
+func (x *run) diverges() bool {
+	const ownToWorkItem = access.GroupIDDep - 1 | access.OpaqueDep // its global and local ids, and data
+	for _, s := range x.meetings {
+		for ; s != nil; s = s.parent {
+			if x.deps[s.cond]&ownToWorkItem != 0 {
+				return true
+			}
+		}
+	}
+	return x.hidesMeetings
 }
 
 // observeHidden observes the sources of each loop's variable that is used where its value is opaque.

@@ -53,6 +53,9 @@ type run struct {
 	hidden   map[access.Ref]*[]access.Ref // for an opaque value that stands for a loop's variable, its sources
 	unseen   bool                         // some code wasn't followed
 
+	meetings      []*scope // of the barriers, and of other calls that a whole group must make
+	hidesMeetings bool     // a function that wasn't followed may have more
+
 	strided []stridedLoop
 	// withGrid gathers what has been combined with the grid's size. Loops of one depth share their counter's
 	// node, so lookalikes has the counters of the other loops that may have made a strided one's index.

@@ -133,3 +133,32 @@ func TestAGroupFunctionInAHelperSeesIDs(t *testing.T) {
 		t.Errorf("strided is %v, and %b is observed", record.Strided, record.Observed)
 	}
 }
+
+func TestWhatDiverges(t *testing.T) {
+	const helpers = `#define B barrier(CLK_LOCAL_MEM_FENCE)
+		float meet(float v) { B; return v; }
+		void skip(global int *p, size_t i) { if (i > 3) return; p[i] = 1; }
+		void jump(size_t i) { if (i) goto end; B; end:; }
+	`
+	for body, want := range map[string]bool{
+		"if (i >= n) return; a[i] = 1;":        false,
+		"B; if (i >= n) return; a[i] = 1;":     false,
+		"if (i < n && b[i]) a[i] = 1; B;":      false,
+		"skip(a, i); B;":                       false,
+		"if (get_group_id(0) >= n) return; B;": false,
+		"for (int s = get_local_size(0); s > 0; s /= 2) { if (get_local_id(0) < s) a[i]++; B; }": false,
+
+		"if (i >= n) return; B;":                                        true,
+		"if (get_local_id(1)) B;":                                       true,
+		"if (b[i]) B;":                                                  true,
+		"if (i < n) a[i] = meet(f);":                                    true,
+		"for (;;) { B; if (i++ > n) break; }":                           true,
+		"for (int j = 0; j < m; j++) if (i == j) return; B;":            true,
+		"local int t[4]; if (i < n) async_work_group_copy(t, b, 4, 0);": true,
+		"jump(i);": true,
+	} {
+		if got := recordOf(t, helpers+around(body)).Diverges; got != want {
+			t.Errorf("%s: got %v, want %v", body, got, want)
+		}
+	}
+}
