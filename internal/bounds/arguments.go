@@ -80,6 +80,16 @@ func (a *arguments) evaluate(r *record) {
 	}
 }
 
+// isEvaluated reports whether the arguments have the values that evaluate last saw.
+func (a *arguments) isEvaluated(r *record) bool {
+	for _, i := range r.given {
+		if a.leaf(&r.Nodes[i]) != a.results[i] {
+			return false
+		}
+	}
+	return true
+}
+
 func (a *arguments) leaf(n *access.Node) result {
 	param, at := n.Unpair()
 	switch n.Op {

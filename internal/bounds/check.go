@@ -126,7 +126,7 @@ func (c *Checker) checkAccess(a *access.Access, r *Result) {
 	v.Touched, v.Written = true, v.Written || a.Write
 	switch {
 	case offsets.within(inside):
-	case c.doubtful || c.depsOf(offset.form)&access.OpaqueDep != 0: // no work-item could be shown to overrun
+	case c.doubtful && !c.thorough || c.depsOf(offset.form)&access.OpaqueDep != 0: // no work-item could be shown to overrun
 		v.Proved = false
 	default:
 		c.suspects = append(c.suspects, suspect{a, offsets})
@@ -138,56 +138,6 @@ func (c *Checker) checkAccess(a *access.Access, r *Result) {
 		v.Low = offsets.lo
 	}
 	v.Low, v.High = min(v.Low, offsets.lo), max(v.High, offsets.hi+a.Width)
-}
-
-// CanPad reports whether the work-items that a launch has beyond a smaller global size provably stay in
-// bounds, and store nothing in global memory.
-func (c *Checker) CanPad(l Launch, smaller [3]int) bool {
-	e := c.entry
-	if key := (padding{l, smaller}); e.padding != key {
-		e.padding, e.canPad = key, c.canPad(l, smaller)
-	}
-	return e.canPad
-}
-
-type padding struct {
-	launch  Launch
-	smaller [3]int
-}
-
-func (c *Checker) canPad(l Launch, smaller [3]int) bool {
-	for _, array := range c.arrayOf {
-		if c.Arrays[array].Lost {
-			return false
-		}
-	}
-	c.search.budget, c.search.within = boxesForLaunch, c.onlyAdded
-	for d := range l.Dims {
-		if smaller[d] == l.Global[d] {
-			continue
-		}
-		c.ask(l, false)
-		c.added, c.suspects = firstID{d, int64(l.Offset[d] + smaller[d])}, c.suspects[:0]
-		c.onlyAdded()
-		harmless := true
-		c.walk(0, anyAccess, func(_ int, a *access.Access) {
-			inside := interval{0, c.sizeOf(a) - a.Width}
-			offsets := c.rangeWithin(c.exact(a.Offset), inside)
-			switch {
-			case c.isStore(a):
-				harmless = false
-			case !offsets.within(inside):
-				c.suspects = append(c.suspects, suspect{a, offsets})
-			}
-		})
-		for _, s := range c.suspects {
-			harmless = harmless && c.search.run(s.access, c.sizeOf(s.access), s.offsets) == ruledOut
-		}
-		if !harmless {
-			return false
-		}
-	}
-	return true
 }
 
 // A firstID leaves out the work-items whose global id in one dimension is less.

@@ -21,6 +21,8 @@ type Checker struct {
 	// sizesInKey is how much of the key comes from the arrays.
 	sizesInKey int
 
+	// thorough has an access searched even if data decides whether it happens. That can only rule an overrun out.
+	thorough  bool
 	suspects  []suspect
 	unread    Verdict
 	added     firstID
@@ -46,7 +48,7 @@ type entry struct {
 
 // NewChecker returns a checker of k's launches.
 func (k *Kernel) NewChecker() *Checker {
-	c := &Checker{solver: solver{record: &k.record, values: make([]value, len(k.Nodes))}}
+	c := &Checker{solver: solver{record: &k.record, values: make([]value, len(k.Nodes)), known: make([]bool, len(k.Nodes))}}
 	c.args, c.search.solver = &c.bound, &c.solver
 	c.onlyAdded = func() bool { return c.from(c.added) }
 	c.bound.init(&k.record)
@@ -87,6 +89,9 @@ func (c *Checker) BindValues() (same bool) {
 // findEntry completes the key, and finds its entry. Of the scalars it holds only what the rest of the record uses,
 // so a step's number changes nothing if all that matters is whether it is a multiple of 100.
 func (c *Checker) findEntry() (same bool) {
+	if c.entry != nil && slices.Equal(c.entry.key[:c.sizesInKey], c.key) && c.bound.isEvaluated(c.record) {
+		return true
+	}
 	c.sizesInKey = len(c.key)
 	c.bound.evaluate(c.record)
 	for _, input := range c.inputs {

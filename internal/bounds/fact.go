@@ -190,7 +190,7 @@ func (s *solver) cancel(f form, bound int64, fact fact) (better form, _ int64, o
 	s.steps += int(fact.count)
 	tried := int64(0)
 	for i := fact.count - 1; i >= 0; i-- {
-		t := s.terms[fact.first+i]
+		t := s.termsOf(fact.form)[i]
 		coef := s.coefficient(f, t.v)
 		if coef == 0 || coef^t.coef < 0 {
 			continue

@@ -1,6 +1,7 @@
 package bounds
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/oclrun/oclrun/internal/clc/access"
@@ -35,7 +36,21 @@ func (r interval) plus(o interval) interval {
 	return interval{-addUpper(-r.lo, -o.lo), addUpper(r.hi, o.hi)}
 }
 
-func (r interval) scaled(k int64) interval { return interval{-r.upperTimes(-k), r.upperTimes(k)} }
+func (r interval) scaled(k int64) interval {
+	switch {
+	case !areSmall(k, r.lo, r.hi):
+		return interval{-r.upperTimes(-k), r.upperTimes(k)}
+	case k < 0:
+		return interval{k * r.hi, k * r.lo}
+	}
+	return interval{k * r.lo, k * r.hi}
+}
+
+// areSmall reports whether three numbers lie within ±2³⁰, as most do. The product of two is then far from infinite.
+func areSmall(a, b, c int64) bool {
+	const half = 1 << 30
+	return uint64((a+half)|(b+half)|(c+half)) < 2*half
+}
 
 // upperTimes returns an upper bound of k times any member.
 func (r interval) upperTimes(k int64) int64 {
@@ -106,11 +121,14 @@ type term struct {
 
 // A form is a constant plus some terms, which lie in the solver's list in the order of their variables.
 type form struct {
-	first, count int32
-	constant     int64
+	first int32
+	count int16
+	// normal says that a value's form is the value itself, and not only congruent to it.
+	normal   bool
+	constant int64
 }
 
-func (s *solver) termsOf(f form) []term { return s.terms[f.first : f.first+f.count] }
+func (s *solver) termsOf(f form) []term { return s.terms[f.first : f.first+int32(f.count)] }
 
 // formOf returns the form of one variable.
 func (s *solver) formOf(v int32) form {
@@ -123,13 +141,13 @@ func isExact(n int64) bool { return n > -maxExact && n < maxExact }
 // combine returns a + k*b. It reports false if a number grows too large.
 func (s *solver) combine(a form, k int64, b form) (form, bool) {
 	scaled := product(k, b.constant)
-	f := form{a.first, a.count, a.constant + scaled}
+	f := form{first: a.first, count: a.count, constant: a.constant + scaled}
 	ok := isExact(scaled) && isExact(f.constant)
 	if b.count == 0 || k == 0 {
 		return f, ok
 	}
 	if a.count == 0 && k == 1 {
-		return form{b.first, b.count, f.constant}, ok
+		return form{first: b.first, count: b.count, constant: f.constant}, ok
 	}
 	f.first = int32(len(s.terms))
 	x := s.termsOf(a)
@@ -148,9 +166,10 @@ func (s *solver) combine(a form, k int64, b form) (form, bool) {
 		ok = ok && isExact(t.coef)
 	}
 	s.terms = append(s.terms, x...)
-	f.count = int32(len(s.terms)) - f.first
-	s.steps += int(f.count)
-	return f, ok
+	count := len(s.terms) - int(f.first)
+	f.count = int16(min(count, math.MaxInt16))
+	s.steps += count
+	return f, ok && count <= math.MaxInt16
 }
 
 // negated returns -f.
@@ -191,7 +210,13 @@ func (s *solver) upper(k int64, f form) int64 {
 }
 
 // span returns f's range, from its variables' ranges alone.
-func (s *solver) span(f form) interval { return interval{-s.upper(-1, f), s.upper(1, f)} }
+func (s *solver) span(f form) interval {
+	r := interval{f.constant, f.constant}
+	for _, t := range s.termsOf(f) {
+		r = r.plus(s.vars[t.v].scaled(t.coef))
+	}
+	return r
+}
 
 // depsOf returns what f's variables depend on.
 func (s *solver) depsOf(f form) (d access.Deps) {

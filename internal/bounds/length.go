@@ -67,6 +67,19 @@ func (c *Checker) byLength(l Launch, s *Size) {
 	}
 }
 
+// byUntouchedLength is byLength where these arguments leave all such arrays untouched, and no other rule applies.
+func (c *Checker) byUntouchedLength(l Launch, s *Size) {
+	var all, touched Size
+	c.commonLength(&all, nil)
+	if all.First < 0 || all.Other >= 0 {
+		return
+	}
+	c.commonLength(&touched, c.touchedByAny(l))
+	if n := c.length(all.First); touched.First < 0 && !c.largerStoresMore(l, n) {
+		s.Rule, s.Global[0] = ByLength, n
+	}
+}
+
 // touchedByAny returns, by parameter, whether a launch of any size may touch it.
 func (c *Checker) touchedByAny(l Launch) []bool {
 	touched := c.sizing.touched[:0]
@@ -129,22 +142,23 @@ func (c *Checker) isPinned(a *access.Access) bool {
 		return false
 	}
 	offset := c.exact(a.Offset)
-	for _, t := range c.termsOf(offset.form) {
-		if v := c.vars[t.v]; v.deps&access.OpaqueDep != 0 || !v.finite() {
-			return false
-		}
-	}
-	return !c.followsID(offset.form)
+	return c.depsOf(offset.form)&access.OpaqueDep == 0 && !c.followsID(offset)
 }
 
-// followsID reports whether f has a multiple of a global id, or of a group's.
-func (s *solver) followsID(f form) bool {
-	return slices.ContainsFunc(s.slots[:localSlots], func(id int32) bool { return s.coefficient(f, id) != 0 })
+// followsID reports whether v moves on with the ids: it has no end, or it is linear in them as far as a guard lets it.
+func (s *solver) followsID(v value) bool {
+	hasID, isLinear := false, true
+	for _, t := range s.termsOf(v.form) {
+		hasID, isLinear = hasID || slices.Contains(s.slots[:localSlots], t.v), isLinear && s.isSlot(t.v)
+	}
+	return hasID && isLinear || !s.tightRange(v).finite()
 }
 
 // staysInBounds reports whether a launch is proved for the arrays that are indexed by id, and isn't refused.
 func (c *Checker) staysInBounds(l Launch) bool {
+	c.thorough = true
 	c.check(l, &c.sizing.trial)
+	c.thorough = false
 	for param, v := range c.sizing.trial.Args {
 		if c.isByID(param) && !v.Proved {
 			return false

@@ -17,6 +17,8 @@ type record struct {
 	scopes []scopeIndex
 	// uniform lists the nodes that the arguments alone decide, and inputs those of them that anything else uses.
 	uniform, inputs []access.Ref
+	// given lists the uniform nodes that have no operands.
+	given []access.Ref
 	// isTested says, by node, that it has more than one use, so that its truth is worth keeping once it is assumed.
 	isTested []bool
 	// arrayOf gives each parameter's array, or 0.
@@ -98,6 +100,9 @@ func (r *record) findInputs() {
 			continue
 		}
 		r.uniform = append(r.uniform, access.Ref(i))
+		if r.Nodes[i].Op.Operands() == 0 {
+			r.given = append(r.given, access.Ref(i))
+		}
 		if used[i] {
 			r.inputs = append(r.inputs, access.Ref(i))
 		}

@@ -73,7 +73,7 @@ type cutSolver struct {
 func (k *Kernel) ProveCut(args []Arg, cut *Cut) CutProof {
 	r := k.record
 	r.deps = slices.Clone(r.deps)
-	s := cutSolver{solver: solver{record: &r, args: &arguments{list: slices.Clone(args)}, values: make([]value, len(r.Nodes))}, cut: cut}
+	s := cutSolver{solver: solver{record: &r, args: &arguments{list: slices.Clone(args)}, values: make([]value, len(r.Nodes)), known: make([]bool, len(r.Nodes))}, cut: cut}
 	s.moves = (access.GlobalIDDep | access.GroupIDDep | access.GridDep) << cut.Dim
 	if cut.Whole.Local[cut.Dim] == 0 {
 		s.moves |= access.LocalIDDep << cut.Dim

@@ -21,7 +21,7 @@ type Rule uint8
 const (
 	NoRule Rule = iota
 	// ByLength is the common length of the arrays that are indexed by id, unless a larger launch would stay in
-	// bounds and store more. An array that these arguments leave untouched doesn't count.
+	// bounds and store more. An array that these arguments leave untouched counts only if nothing else gives a size.
 	ByLength
 	// ByGuards is the smallest size past which no work-item stores anything.
 	ByGuards
@@ -46,10 +46,14 @@ type Size struct {
 
 // sizing is the memory for inferring a size.
 type sizing struct {
-	lattices []Lattice
-	pieces   []piece
-	touched  []bool // by parameter
-	trial    Result
+	lattices      []Lattice
+	pieces        []piece
+	touched       []bool // by parameter
+	trial, larger Result
+	// guarded is, by dimension, the last id that gets to any store which a guard ends.
+	guarded [3]int64
+	// repeats says that a guard lets several work-items do the same work: see solver.repeats.
+	repeats bool
 }
 
 // Size infers the global size of a launch with the bound arguments, of a kernel that asks for an id.
@@ -79,6 +83,9 @@ func (c *Checker) infer(r SizeRequest) Size {
 	if size.Rule == NoRule && c.Strided {
 		c.byStride(l, r.Spread, &size)
 	}
+	if size.Rule == NoRule && l.Dims == 1 {
+		c.byUntouchedLength(l, &size)
+	}
 	if size.Rule != NoRule {
 		size.First, size.Other = -1, -1
 	}
@@ -101,6 +108,9 @@ func (c *Checker) byStores(l Launch, s *Size) {
 		return
 	}
 	last, exact := c.lastStoringIDs(l)
+	if c.sizing.repeats {
+		return
+	}
 	global, rule := l.Global, ByGuards
 	counts, filled := [3]int64{}, false
 	for d := range l.Dims {
@@ -118,6 +128,9 @@ func (c *Checker) byStores(l Launch, s *Size) {
 			if c.inGroups(d) {
 				global[d] *= l.Local[d]
 			}
+			if global[d] > 0 && c.sizing.guarded[d] >= int64(global[d]) {
+				return
+			}
 			continue
 		case c.sig.Usage.Extent[d]: // the stores themselves may depend on the size
 			return
@@ -129,20 +142,48 @@ func (c *Checker) byStores(l Launch, s *Size) {
 		}
 		global[d] = int(last[d] + 1)
 	}
+	l.Global = global
+	if rule == ByShapes && c.leavesInput(l) {
+		return
+	}
 	s.Rule, s.Global = rule, global
+}
+
+// leavesInput reports whether one more work-group would find more to read, as when the array for the groups' sums
+// is too short.
+func (c *Checker) leavesInput(l Launch) bool {
+	if l.Dims > 1 || !c.inGroups(0) || l.Global[0] == 0 {
+		return false
+	}
+	larger := l
+	larger.Global[0] += l.Local[0]
+	c.check(l, &c.sizing.trial)
+	c.check(larger, &c.sizing.larger)
+	for param, v := range c.sizing.larger.Args {
+		if before := c.sizing.trial.Args[param]; v.Proved && !v.Written && before.Proved && v.High > before.High {
+			return true
+		}
+	}
+	return false
 }
 
 // lastStoringIDs returns a bound on the global ids that store anything, or -1 if none does, and whether the
 // bounds are reached. It also gathers the lattices of the stores that grow with an id.
 func (c *Checker) lastStoringIDs(l Launch) (last [3]int64, exact bool) {
 	last, exact = [3]int64{-1, -1, -1}, true
-	c.sizing.lattices = c.sizing.lattices[:0]
+	c.sizing.lattices, c.sizing.guarded, c.sizing.repeats = c.sizing.lattices[:0], last, false
 	c.ask(l, true)
 	c.walk(0, stores, func(_ int, a *access.Access) {
 		open := false
 		for d := range l.Dims {
 			id := c.tightRange(c.globalID(d, 0)).hi
 			last[d], open = max(last[d], id), open || id >= infinite
+			if id < infinite {
+				c.sizing.guarded[d] = max(c.sizing.guarded[d], id)
+			}
+		}
+		if len(c.facts) > 0 && c.Arrays[a.Array].Kind == access.Argument && c.repeats(c.exact(a.Offset).form) {
+			c.sizing.repeats = true
 		}
 		exact = exact && !c.inexact
 		if kind := c.Arrays[a.Array].Kind; !open || kind != access.Argument && kind != access.Image {
@@ -171,13 +212,16 @@ func (c *Checker) searchLastStoringID(l Launch, d int, bound int64) int64 {
 		return bound
 	}
 	low := int64(-1) // ids from low on may store, and none from high on does
-	for gap := int64(1); high-low > 1; gap *= 2 {
+	for gap := int64(1); high-low > 1; gap = min(2*gap, high) {
 		// The bound is seldom far off, so the first tries are near it.
 		if middle := max(low+(high-low)/2, high-gap); storesFrom(middle) {
 			low = middle
 		} else {
 			high = middle
 		}
+	}
+	if c.steps > maxSteps { // then every id seemed to store
+		return infinite
 	}
 	return low
 }
@@ -229,7 +273,7 @@ func (c *Checker) unserved(l Launch) int {
 		}
 		offset := c.exact(a.Offset)
 		deps := c.depsOf(offset.form)
-		if deps&access.OpaqueDep == 0 && deps&access.AnyIDDep != 0 && (c.followsID(offset.form) || c.tightRange(offset).hi >= infinite) {
+		if deps&access.OpaqueDep == 0 && deps&access.AnyIDDep != 0 && c.followsID(offset) {
 			grows[array.Param] = true
 		}
 	})

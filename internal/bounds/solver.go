@@ -14,13 +14,15 @@ type solver struct {
 	// index is an overrun, so none is taken to happen.
 	endless bool
 
-	values    []value // by node
+	values    []value // by node,
+	known     []bool  // where this is set
 	vars      []variable
 	terms     []term
 	facts     []fact
 	quotients []quotient
 
 	// The trails hold what undo puts back.
+	knownTrail []access.Ref
 	valueTrail []savedValue
 	varTrail   []savedRange
 
@@ -43,13 +45,11 @@ type variable struct {
 	deps access.Deps
 }
 
-// A value is congruent to its form, which lies in its interval.
+// A value is congruent to its form, which lies in its interval. It has four words, the most that the compiler
+// keeps in registers.
 type value struct {
 	form
 	interval
-	known bool
-	// normal says that the form is the value itself, and not only congruent to it.
-	normal bool
 }
 
 type savedValue struct {
@@ -82,19 +82,23 @@ var wholeBox = func() (b box) {
 
 // A mark is a state of the solver that undo returns to.
 type mark struct {
-	vars, terms, facts, quotients, valueTrail, varTrail int32
-	loops                                               int32
-	inexact, doubtful                                   bool
+	vars, terms, facts, quotients, loops int32
+	knownTrail, valueTrail, varTrail     int32
+	inexact, doubtful                    bool
 }
 
 func (s *solver) mark() mark {
 	return mark{
-		int32(len(s.vars)), int32(len(s.terms)), int32(len(s.facts)), int32(len(s.quotients)), int32(len(s.valueTrail)), int32(len(s.varTrail)),
-		int32(s.loops), s.inexact, s.doubtful,
+		int32(len(s.vars)), int32(len(s.terms)), int32(len(s.facts)), int32(len(s.quotients)), int32(s.loops),
+		int32(len(s.knownTrail)), int32(len(s.valueTrail)), int32(len(s.varTrail)),
+		s.inexact, s.doubtful,
 	}
 }
 
 func (s *solver) undo(m mark) {
+	for _, node := range s.knownTrail[m.knownTrail:] {
+		s.known[node] = false
+	}
 	for i := len(s.valueTrail) - 1; i >= int(m.valueTrail); i-- {
 		s.values[s.valueTrail[i].node] = s.valueTrail[i].old
 	}
@@ -102,7 +106,7 @@ func (s *solver) undo(m mark) {
 		s.vars[s.varTrail[i].v].interval = s.varTrail[i].old
 	}
 	s.vars, s.terms, s.facts, s.quotients = s.vars[:m.vars], s.terms[:m.terms], s.facts[:m.facts], s.quotients[:m.quotients]
-	s.valueTrail, s.varTrail = s.valueTrail[:m.valueTrail], s.varTrail[:m.varTrail]
+	s.knownTrail, s.valueTrail, s.varTrail = s.knownTrail[:m.knownTrail], s.valueTrail[:m.valueTrail], s.varTrail[:m.varTrail]
 	s.loops, s.inexact, s.doubtful = int(m.loops), m.inexact, m.doubtful
 }
 
@@ -150,8 +154,11 @@ func (s *solver) narrow(v int32, r interval) bool {
 }
 
 func (s *solver) remember(node access.Ref, v value) {
-	s.valueTrail = append(s.valueTrail, savedValue{node, s.values[node]})
-	v.known = true
+	if s.known[node] {
+		s.valueTrail = append(s.valueTrail, savedValue{node, s.values[node]})
+	} else {
+		s.known[node], s.knownTrail = true, append(s.knownTrail, node)
+	}
 	s.values[node] = v
 }
 

@@ -99,7 +99,7 @@ func (s *solver) compare(n *access.Node) truth {
 func (s *solver) assume(node access.Ref, want bool) bool {
 	n := &s.Nodes[node]
 	s.steps += 4
-	if s.deps[node] == 0 && s.args.results[node].flaw == sound || s.values[node].known {
+	if s.deps[node] == 0 && s.args.results[node].flaw == sound || s.known[node] {
 		if t := s.truth(node); t != maybe {
 			return t == truthOf(want)
 		}
@@ -120,7 +120,7 @@ func (s *solver) assume(node access.Ref, want bool) bool {
 		s.inexact = true
 	}
 	if n.Op.IsTruth() && s.isTested[node] {
-		if v := s.values[node]; v.known && v.count == 1 { // what was computed from it holds the variable
+		if v := s.values[node]; s.known[node] && v.count == 1 { // what was computed from it holds the variable
 			possible = s.narrow(s.termsOf(v.form)[0].v, single(access.Truth(want))) && possible
 		}
 		s.remember(node, s.number(access.Truth(want), node))

@@ -2,16 +2,24 @@ package bounds
 
 import "github.com/oclrun/oclrun/internal/clc/access"
 
+// isGiven reports whether the arguments alone decide a node, and a form can hold its value.
+func (s *solver) isGiven(node access.Ref) bool {
+	return s.deps[node] == 0 && s.args.results[node].flaw == sound && isExact(s.args.results[node].n)
+}
+
 // value returns something that is congruent to a node's value.
 func (s *solver) value(node access.Ref) value {
-	if r := s.args.results[node]; s.deps[node] == 0 && r.flaw == sound && isExact(r.n) {
+	if s.isGiven(node) {
+		r := s.args.results[node]
 		if s.Nodes[node].Type == access.Uint {
 			r.n = access.Int.Wrap(r.n) // to add the largest uint is to subtract 1
 		}
 		return value{form: form{constant: r.n}, interval: interval{r.n, r.n}}
 	}
-	if !s.values[node].known {
-		s.remember(node, s.compute(node))
+	if !s.known[node] {
+		v := s.compute(node)
+		s.remember(node, v)
+		return v
 	}
 	return s.values[node]
 }

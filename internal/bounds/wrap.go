@@ -4,12 +4,22 @@ import "github.com/oclrun/oclrun/internal/clc/access"
 
 // exact returns a node's very value. That of a ulong is its bits, read as a long.
 func (s *solver) exact(node access.Ref) value {
-	v, n := s.value(node), &s.Nodes[node]
+	var v value
+	n := &s.Nodes[node]
+	switch {
+	case s.isGiven(node):
+		return s.number(s.args.results[node].n, node)
+	case !s.known[node]:
+		v = s.compute(node)
+	case s.values[node].normal:
+		return s.values[node]
+	default:
+		v = s.values[node]
+	}
 	switch {
 	case v.normal:
-		return v
 	case v.count == 0 && (s.deps[node] == 0 || !s.mayOverflow(n)):
-		return s.number(n.Type.Wrap(v.constant), node)
+		v = s.number(n.Type.Wrap(v.constant), node)
 	case s.deps[node]&s.trusted != 0:
 		s.obligations = append(s.obligations, obligation{v, n.Type})
 	case !s.fits(v, n.Type):
@@ -32,7 +42,7 @@ func (s *solver) fits(v value, t access.Type) bool {
 			r.lo = -infinite
 		}
 	}
-	return s.rangeWithin(v, r).within(r)
+	return v.within(r) || s.rangeWithin(v, r).within(r)
 }
 
 // isIndexLike reports whether v grows so slowly with the ids that it would leave an unsigned type only far
