@@ -82,28 +82,6 @@ func (p *Plan) refuseSizeZero(unserved *Argument) error {
 	return p.cannotInfer("the arrays are too short for one work-item's stores"+p.listArrays(), sizeNames[p.inferred.Dims])
 }
 
-// pad rounds the global size up to whole groups of local, if that provably changes nothing.
-func (p *Plan) pad(local [3]int) {
-	if p.checker == nil || p.caller == Cluster || p.Empty() {
-		return
-	}
-	padded := p.Whole
-	padded.Local = local
-	for d, n := range p.Whole.Global {
-		rest := n % local[d]
-		if rest == 0 {
-			continue
-		}
-		if d >= p.Whole.Dims || p.Sig.Usage.Extent[d] {
-			return
-		}
-		padded.Global[d] += local[d] - rest
-	}
-	if padded.Global != p.Whole.Global && padded.countable(p.Device.Info.AddressBits) && p.checker.CanPad(launchOf(&padded), p.Whole.Global) {
-		p.Unpadded, p.Whole = p.Whole.Global, padded
-	}
-}
-
 // inferredWhy says which rule gave the global size.
 func (p *Plan) inferredWhy() string {
 	switch p.GlobalRule {

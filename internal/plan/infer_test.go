@@ -55,9 +55,11 @@ func TestSizesThatAreRefused(t *testing.T) {
 		{"x[2 * i] = x[2 * i + 1] = y[3 * i];", []any{[]float32{}, floats(9)}, "it is empty"},
 		{"x[get_group_id(0)] = 1;", []any{floats(8), floats(1)}, "ocl.LocalSize(n)"},
 		// Padding would store, leave an array, or be seen.
-		{"x[i] = 1;", []any{floats(8), floats(1), global(6), local(4)}, "doesn't divide"},
+		{"x[i] = 1;", []any{floats(8), floats(1), global(6), local(4)}, "isn't rounded up to 8, since the added work-items might store"},
 		{"float v = y[i]; if (i < w) x[i] = v;", []any{floats(6), floats(6), local(4)}, "doesn't divide"},
-		{"if (i < w) x[i] = get_global_size(0);", []any{floats(6), floats(1), local(4)}, "doesn't divide"},
+		{"if (i < w) x[i] = get_global_size(0);", []any{floats(6), floats(1), local(4)}, "since the kernel asks for it"},
+		{"__local float t[2]; t[get_local_id(0)] = 1; if (i < w) x[i] = t[0];", []any{floats(6), floats(1), local(4)}, "but t has 2 elements"},
+		{"if (i >= w) return; barrier(CLK_LOCAL_MEM_FENCE); x[i] = 1;", []any{floats(6), floats(1), local(4)}, "might miss a barrier"},
 	} {
 		wantRefusal(t, kernelOn(t, pocl, withScalars(test.body)), append(test.args, 6, 4), test.want)
 	}

@@ -25,7 +25,9 @@ func (p *Plan) settleLocal() error {
 	if err := p.checkLocalFits(local); err != nil {
 		return err
 	}
-	p.pad(local)
+	if err := p.pad(local); err != nil {
+		return err
+	}
 	for d := range local {
 		if err := p.checkLocalDivides(local, d); err != nil {
 			return err

@@ -42,7 +42,7 @@ func (p *Plan) describeOverrun(o *bounds.Overrun, a *Argument) string {
 	}
 	switch {
 	case o.Array.Kind == access.IDType:
-		return fmt.Sprintf("keeps an id in %s, which can't hold that of %s; use size_t, or a smaller ocl.GlobalSize", withArticle(name), who)
+		return fmt.Sprintf("keeps an id in %s, which can't hold that of %s; use size_t or a smaller ocl.GlobalSize, or write a cast if it is meant to wrap", withArticle(name), who)
 	case o.Overflow:
 		return fmt.Sprintf("%s %s in %s at an index that overflows its type; compute it in size_t or long", verb, name, who)
 	case o.Array.Kind == access.Image:
