@@ -139,6 +139,8 @@ func TestCanPad(t *testing.T) {
 		"__local int t[8]; t[get_local_id(0)] = b[x / 2];" + groupSum:                 false,
 		"__local int t[8]; t[get_local_id(0)] = x < w + 2 ? b[x / 2] : 0;" + groupSum: false,
 		"__local int t[8]; t[get_local_id(0)] = 1;" + groupSum:                        false,
+		"if (x >= w) return; barrier(CLK_LOCAL_MEM_FENCE); a[x] = 0;":                 false,
+		"barrier(CLK_LOCAL_MEM_FENCE); if (x < w) a[x] = 0;":                          true,
 		"if (x <= w) a[0] = 0;":                                                       false,
 		"if (x < w) a[x] = 0; atomic_inc(b);":                                         false,
 	} {

@@ -19,6 +19,9 @@ type padding struct {
 }
 
 func (c *Checker) canPad(l Launch, smaller [3]int) bool {
+	if c.Diverges { // the added work-items might miss a barrier, and then a driver may run them with the others
+		return false
+	}
 	for _, array := range c.arrayOf {
 		if c.Arrays[array].Lost {
 			return false
