@@ -128,7 +128,7 @@ func (c *Checker) byStores(l Launch, s *Size) {
 			if c.inGroups(d) {
 				global[d] *= l.Local[d]
 			}
-			if global[d] > 0 && c.sizing.guarded[d] >= int64(global[d]) {
+			if c.sizing.guarded[d] >= int64(global[d]) {
 				return
 			}
 			continue

@@ -60,6 +60,7 @@ func TestSizes(t *testing.T) {
 		{"a[y * w + x] = 0;", call{a: 12, w: 4}, "shapes [4 3]"},
 		{"if (x < w) a[x + 1] = 1; b[2 * x] = b[2 * x + 1] = 0;", call{a: 31, b: 40, w: 20}, "shapes [20]"},
 		{"if (x < w) a[x + 1] = 1; b[2 * x] = b[2 * x + 1] = 0;", call{a: 31, b: 40, w: 30}, "none"},
+		{"if (x < w) a[x + 1] = 1; else b[x - w] = 0;", call{a: 9, w: 4}, "none"},
 		{"a[2 * x] = 0;", call{a: 10}, "none"},
 
 		{"for (int k = get_global_id(0); k < w; k += get_global_size(0)) a[k] = 0;", call{a: 5000, w: 5000}, "stride [1024]"},

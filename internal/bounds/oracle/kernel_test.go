@@ -134,7 +134,13 @@ func (g *generator) rowMajor() expr {
 	return index
 }
 
-func (g *generator) freeBody() statement { return sequence(g.ids(), g.block(pick(g, 1, 2, 2, 3))) }
+func (g *generator) freeBody() statement {
+	start := g.ids()
+	if last := g.arrays[len(g.arrays)-1]; last.space == "__local" && g.chance(30) {
+		start = sequence(start, g.groupCopy(last))
+	}
+	return sequence(start, g.block(pick(g, 1, 2, 2, 3)))
+}
 
 // guardedBody keeps each id below a scalar.
 func (g *generator) guardedBody() statement {

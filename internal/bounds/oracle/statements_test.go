@@ -35,6 +35,9 @@ func (g *generator) block(depth int) statement {
 		if g.chance(45) {
 			list = append(list, g.preparation())
 		}
+		if g.chance(12) {
+			list = append(list, g.disguise())
+		}
 		list = append(list, g.statement(depth))
 	}
 	return sequence(list...)
@@ -199,6 +202,22 @@ func (g *generator) guardedAccess() statement {
 		inside = binary(cast(tUint, v.expr), "<", g.uniform())
 	}
 	return sequence(declaration, g.when(inside, func() statement { return g.access(g.pointer(), v.expr) }, nil))
+}
+
+// groupCopy copies from global memory to a local argument. It counts as made by each work-item.
+func (g *generator) groupCopy(to *array) statement {
+	from, count, stride := g.arguments[1].pointer().castTo(tInt, 1).moved("+", g.uniform()), g.uniform().as(tUlong), g.small()
+	line := g.nextLine()
+	g.write("{ event_t e = async_work_group_strided_copy(%s, %s, %s, %s, 0); wait_group_events(1, &e); }", to.name, from.text, count.text, stride.text)
+	return func(m *machine) flow {
+		for i := int64(0); m.holds(count) && i != count.eval(m); i++ {
+			m.countRound()
+			m.touch(address{to, 4 * i}, 4, true, line)
+			at := from.eval(m)
+			m.touch(address{at.array, at.offset + 4*i*stride.eval(m)}, 4, false, line)
+		}
+		return onwards
+	}
 }
 
 func (g *generator) ifPresent(a *array) statement {
