@@ -1,16 +1,30 @@
 package bounds
 
-import "slices"
+import (
+	"slices"
 
-// repeats reports whether a guard bounds an id only as a part of the very sum that an offset has, and so lets
-// several work-items have the same sum. With i = y*w + x, the guard i < w*h doesn't say that x ends at w.
-func (s *solver) repeats(offset form) bool {
-	for _, id := range s.termsOf(offset) {
-		if !slices.Contains(s.slots[:counterSlots], id.v) {
-			continue
-		}
-		for _, other := range s.termsOf(offset) {
-			if other.v != id.v && s.isSlot(other.v) && s.canCancel(id, other) && s.areBoundTogether(id, other) {
+	"github.com/oclrun/oclrun/internal/clc/access"
+)
+
+// repeats reports whether a guard bounds an id only as a part of a sum that several work-items share, so that
+// they may make the same store. With i = y*w + x, the guard i < w*h doesn't say that x ends at w.
+func (s *solver) repeats(store *access.Access) bool {
+	offset := s.exact(store.Offset).form
+	if s.isShared(offset) {
+		return true
+	}
+	// An atomic function, or a store to a place from data, doesn't show which work it belongs to.
+	isBlind := store.Partial && !slices.ContainsFunc(s.termsOf(offset), s.isID) || s.depsOf(offset)&access.OpaqueDep != 0
+	return isBlind && slices.ContainsFunc(s.facts, func(f fact) bool { return s.isShared(f.form) })
+}
+
+func (s *solver) isID(t term) bool { return slices.Contains(s.slots[:counterSlots], t.v) }
+
+// isShared reports whether a guard bounds a sum that several work-items may have.
+func (s *solver) isShared(sum form) bool {
+	for _, id := range s.termsOf(sum) {
+		for _, other := range s.termsOf(sum) {
+			if s.isID(id) && other.v != id.v && s.isSlot(other.v) && s.canCancel(id, other) && s.areBoundTogether(id, other) {
 				return true
 			}
 		}
@@ -29,6 +43,6 @@ func (s *solver) canCancel(a, b term) bool {
 func (s *solver) areBoundTogether(a, b term) bool {
 	return slices.ContainsFunc(s.facts, func(f fact) bool {
 		p, q := s.coefficient(f.form, a.v), s.coefficient(f.form, b.v)
-		return !f.nonzero && p > 0 && product(p, b.coef) == product(q, a.coef)
+		return !f.nonzero && p > 0 && q > 0 && product(p, b.coef) == product(q, a.coef)
 	})
 }

@@ -182,7 +182,7 @@ func (c *Checker) lastStoringIDs(l Launch) (last [3]int64, exact bool) {
 				c.sizing.guarded[d] = max(c.sizing.guarded[d], id)
 			}
 		}
-		if len(c.facts) > 0 && c.Arrays[a.Array].Kind == access.Argument && c.repeats(c.exact(a.Offset).form) {
+		if len(c.facts) > 0 && c.Arrays[a.Array].Kind == access.Argument && c.repeats(a) {
 			c.sizing.repeats = true
 		}
 		exact = exact && !c.inexact

@@ -39,6 +39,12 @@ func TestSizes(t *testing.T) {
 		// The guard would let several work-items do the same work.
 		{"int i = y * w + x; if (i < w * h) a[i] += 1;", call{a: 12, w: 4, h: 3}, "none"},
 		{"for (int i = x; i < w; i += h) a[i] += 1;", call{a: 12, w: 12, h: 4}, "none"},
+		{"int i = y * w + x; if (i < w * h) atomic_add(a, b[i]);", call{1, 12, 4, 3}, "none"},
+		{"int i = y * w + x; if (i < w * h) a[b[i]] += 1;", call{99, 12, 4, 3}, "none"},
+		{"for (int i = x; i < w; i += h) atomic_add(a, b[i]);", call{1, 12, 12, 4}, "none"},
+		{"if (x < w && y < h) atomic_add(a, b[y * w + x]);", call{1, 12, 4, 3}, "guards [4 3]"},
+		{"if (x < w) for (int k = 0; k < x; k++) atomic_add(a, b[k]);", call{1, 12, 12, 0}, "guards [12]"},
+		{"if (x < w && y < x) atomic_add(a, b[y]);", call{1, 12, 12, 0}, "guards [12 11]"},
 		{"int i = y * w + x; if (x < w && i < w * h) a[i] += 1;", call{a: 12, w: 4, h: 3}, "guards [4 3]"},
 		{"if (x < w && y < h) atomic_inc(a + x + y);", call{a: 12, w: 4, h: 3}, "guards [4 3]"},
 		{"for (int k = x; k < w; k++) a[k * w + x] = a[x * w + k] = 0;", call{a: 16, w: 4}, "guards [4]"},

@@ -82,7 +82,7 @@ func (s *solver) compare(n *access.Node) truth {
 	case x != y:
 		return y
 	}
-	r := a.interval.plus(b.scaled(-1))
+	r := a.plus(b.scaled(-1))
 	if f, ok := s.combine(a.form, -1, b.form); ok {
 		r = s.tightRange(value{form: f, interval: r})
 	}
@@ -177,7 +177,7 @@ func (s *solver) assumeComparison(n *access.Node, want bool) bool {
 	case x != y:
 		return y == yes
 	}
-	r := a.interval.plus(b.scaled(-1))
+	r := a.plus(b.scaled(-1))
 	f, ok := s.combine(a.form, -1, b.form)
 	switch {
 	case !ok:

@@ -26,7 +26,7 @@ func (s *solver) value(node access.Ref) value {
 
 // sum returns a + k*b.
 func (s *solver) sum(a value, k int64, b value, node access.Ref) value {
-	r := a.interval.plus(b.scaled(k))
+	r := a.plus(b.scaled(k))
 	f, ok := s.combine(a.form, k, b.form)
 	if !ok {
 		return s.atom(s.quickRange(a).plus(s.quickRange(b).scaled(k)), node)
