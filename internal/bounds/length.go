@@ -105,7 +105,8 @@ func (c *Checker) largerStoresMore(l Launch, n int) bool {
 	larger := l
 	larger.Global[0] = roundUp(int(next)+1, l.Local[0])
 	if !c.staysInBounds(larger) {
-		return false
+		// To run nothing is no safe guess while a store is certain, and an overrun isn't.
+		return n == 0 && certain && c.sizing.trial.Overrun.Array == nil
 	}
 	if certain {
 		return true

@@ -25,6 +25,7 @@ func TestSizes(t *testing.T) {
 		{"if (x < w) a[x] = 0; if (x % 7 == 6) b[x / 7] = 0;", call{a: 4, b: 3, w: 4}, "none"},
 		{"if (x > w) b[0] = a[x]; if (x * x != 2 * x) b[1] = 0;", call{b: 2, w: 10}, "none"},
 		{"if ((x ^ w) < 7 && b[0]) a[x] = 0; if (x * x != 2 * x) b[1] = 0;", call{b: 2, w: 56}, "none"},
+		{"if (b[0]) a[x] = 0; b[1] = 0;", call{b: 2}, "none"},
 		// It would only store to the same places again.
 		{"if (x < w) a[x] = 0; b[0] = 1;", call{a: 8, b: 1, w: 8}, "length [8]"},
 		{"if (x < w) a[x] = 0; b[x % 4] = 1;", call{a: 8, b: 4, w: 8}, "length [8]"},
