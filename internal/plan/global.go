@@ -75,7 +75,7 @@ func (p *Plan) inferGlobal() error {
 			return nil
 		}
 	}
-	return p.cannotInfer("no array is indexed by get_global_id(0) alone"+p.listArrays(), "n")
+	return p.cannotInfer("no array is indexed by get_global_id(0) alone, and there is no record of the kernel's other accesses"+p.listArrays(), "n")
 }
 
 // givesSize reports whether a has one element for each work-item.

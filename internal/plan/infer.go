@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/bounds"
@@ -67,7 +68,10 @@ func (p *Plan) noRuleApplies() error {
 			return err
 		}
 	}
-	const why = "no guard ends the kernel's stores, and no one size makes them fill its arrays"
+	why := "no guard ends the kernel's stores, and no one size makes them fill its arrays"
+	if size.Dims > 1 {
+		why = fmt.Sprintf("the kernel uses dimension %d, no guard ends its stores, and no one size makes them fill its arrays", size.Dims-1)
+	}
 	return p.cannotInfer(why+p.listArrays(), sizeNames[size.Dims])
 }
 

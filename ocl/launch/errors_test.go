@@ -96,7 +96,7 @@ func TestWrongCalls(t *testing.T) {
 		{sample.MulSource, []any{a, make([]float32, 1<<19), c, ocl.On(small)}, 1, []string{"2097152 bytes", "largest buffer", "1048576"}},
 
 		{stride, []any{c}, -1, []string{"stride: cannot infer the global size", "a is __global float*, got []float32", "pass ocl.GlobalSize(n)"}},
-		{plane, []any{c}, -1, []string{"ocl: plane: cannot infer the global size: no guard ends", "pass ocl.GlobalSize(width, height)"}},
+		{plane, []any{c}, -1, []string{"ocl: plane: cannot infer the global size: the kernel uses dimension 1, no guard ends", "pass ocl.GlobalSize(width, height)"}},
 		{sample.MulSource, []any{a, a, c, ocl.GlobalOffset(1)}, -1, []string{"has an offset"}},
 		{sumSource, []any{a, c, ocl.LocalMem(8)}, -1, []string{"sum:", "works with its group", "ocl.LocalSize(n)"}},
 		{sample.MulSource, []any{a, a, c, ocl.LocalSize(3)}, -1, []string{"[3] doesn't divide", "[8]", "up to 9"}},
