@@ -28,10 +28,12 @@ type job struct {
 	rows    int
 	waiting []Range
 	running []*part
-	done    []Range
-	left    int // rows that aren't done
-	over    bool
-	err     error
+	// givenBack are the parts that a failed device had, whose rows it may still be reading.
+	givenBack []*part
+	done      []Range
+	left      int // rows that aren't done
+	over      bool
+	err       error
 }
 
 // A part is rows that one or two devices work on. The first to finish stores them.
@@ -159,6 +161,7 @@ func (j *job) giveBack(w *worker) {
 		if len(p.runners) == 0 {
 			p.settled = true
 			j.waiting = merged(append(j.waiting, p.Range))
+			j.givenBack = append(j.givenBack, p)
 		}
 		return p.settled
 	})
@@ -284,6 +287,17 @@ func (j *job) claim(w *worker, p *part, took time.Duration) (won bool) {
 		}
 	})
 	return won
+}
+
+// awaitReaders waits until no failed device reads the rows that it gave back.
+func (j *job) awaitReaders() {
+	j.mu.Lock()
+	parts := j.givenBack
+	j.mu.Unlock()
+	for _, p := range parts {
+		p.data.Lock()
+		p.data.Unlock() //nolint:staticcheck // taking the lock is the wait
+	}
 }
 
 func (j *job) isSettled(p *part) bool {

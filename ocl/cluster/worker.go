@@ -221,6 +221,7 @@ func (w *worker) do(p *part, scratch [][]byte) error {
 		p.data.Lock()
 		defer p.data.Unlock()
 		if j.claim(w, p, time.Since(start)) {
+			j.awaitReaders()
 			j.stored(w, p, w.division.store(p.Range, scratch))
 		}
 	})
