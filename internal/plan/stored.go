@@ -1,6 +1,12 @@
 package plan
 
-import "github.com/oclrun/oclrun/internal/bounds"
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/bounds"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+)
 
 // Stored is the bytes of an array that a launch certainly stores to. It may store to others too.
 type Stored []bounds.Lattice
@@ -25,14 +31,50 @@ func (p *Plan) findStored(a *Argument) {
 		p.stored = make([]Stored, len(p.Args))
 	}
 	stored := &p.stored[a.Index]
-	*stored = (*stored)[:0]
-	for i := a.Index; i < len(p.Args); i++ {
-		if i == a.Index || p.Args[i].AliasOf == a {
-			*stored = p.checker.Stored(*stored, launchOf(&p.Whole), i)
-		}
-	}
+	*stored = p.appendStored((*stored)[:0], p.checker, launchOf(&p.Whole), a)
 	r.Replaced = stored.Has(0, int64(a.Size))
 	if !r.Replaced && len(*stored) > 0 {
 		r.Stored = stored
 	}
+}
+
+// appendStored appends what a launch stores to a, under any of its names.
+func (p *Plan) appendStored(to Stored, c *bounds.Checker, l bounds.Launch, a *Argument) Stored {
+	for i := a.Index; i < len(p.Args); i++ {
+		if i == a.Index || p.Args[i].AliasOf == a {
+			to = c.Stored(to, l, i)
+		}
+	}
+	return to
+}
+
+// StoredInPart returns what some of a cut's bands store to their own rows of a. It follows ProveCut, and is safe
+// for concurrent use.
+func (p *Plan) StoredInPart(cut *bounds.Cut, first, bands int, a *Argument) Stored {
+	if p.checker == nil {
+		return nil
+	}
+	launch, facts := cut.Whole, slices.Clone(p.facts)
+	launch.Global[cut.Dim] = bands * cut.Band
+	for i, share := range cut.Shares {
+		switch share.Kind {
+		case bounds.PartStart:
+			facts[i].Bytes = integerBytes(p.Args[i].Param.Type, first*cut.Band)
+		case bounds.PartLen:
+			facts[i].Bytes = integerBytes(p.Args[i].Param.Type, bands*cut.Band)
+		case bounds.OwnRows:
+			facts[i].Size = int64(bands)*share.Band + share.Halos
+		}
+	}
+	c := p.bounds.NewChecker()
+	c.Bind(facts)
+	return p.appendStored(nil, c, launch, a)
+}
+
+// integerBytes returns n as a t. If that is no integer it returns nil, which the checker takes for unknown.
+func integerBytes(t *sig.Type, n int) []byte {
+	if t.Kind != sig.Int && t.Kind != sig.Uint {
+		return nil
+	}
+	return binary.LittleEndian.AppendUint64(nil, uint64(n))[:t.Size]
 }

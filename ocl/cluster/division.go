@@ -21,6 +21,7 @@ type division struct {
 	per    int // work-items in that dimension for each row
 	// grain is what the rows of a part must be a multiple of.
 	grain int
+	cut   *bounds.Cut
 	proof bounds.CutProof
 }
 
@@ -57,12 +58,12 @@ func (d *division) divide(along int) error {
 	if err := d.whole.CheckPlaceholders(d.global[d.dim]); err != nil {
 		return err
 	}
-	cut := d.describeCut()
-	d.proof = d.whole.ProveCut(cut)
+	d.cut = d.describeCut()
+	d.proof = d.whole.ProveCut(d.cut)
 	if err := d.checkIndexing(); err != nil {
 		return err
 	}
-	return d.whole.CheckParts(cut, d.proof, d.mostRows()/d.grain)
+	return d.whole.CheckParts(d.cut, d.proof, d.mostRows()/d.grain)
 }
 
 // provesFolding cuts flat slices by the last dimension, as Along would, and reports whether that is provably right.

@@ -202,3 +202,14 @@ func TestWhatTheCallerAnswersFor(t *testing.T) {
 	ot.Check(t, g.Run(edge, append(slices.Clone(args), ocl.Unchecked())...))
 	ot.Equal(t, got, a)
 }
+
+func TestConvertTakesWhatAPartStored(t *testing.T) {
+	const old, n = 3 - 1e-9, 20_000 // as a float, old is 3
+	g := group(t, separate(t, 2, 32<<10)...)
+	for guard, stored := range map[string]int{"i < len": n, "start + i < 12345": 12345, "x[i] < 0": 0} {
+		source := "__kernel void k(__global float *x, int start, int len) { int i = get_global_id(0); if (" + guard + ") x[i] = floor(x[i]); }"
+		x := slices.Repeat([]float64{old}, n)
+		ot.Check(t, g.Run(source, cluster.Split(ocl.Convert(x)), cluster.Start(), cluster.Len()))
+		ot.Equal(t, x, append(slices.Repeat([]float64{3}, stored), slices.Repeat([]float64{old}, n-stored)...))
+	}
+}

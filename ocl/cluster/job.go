@@ -22,9 +22,12 @@ type job struct {
 	// data is read-locked to touch the caller's memory, and locked to give it back.
 	data sync.RWMutex
 
+	// adopting lets one device at a time offer its division.
+	adopting sync.Mutex
+
 	mu      sync.Mutex
 	changed chan struct{} // closed, and made anew, on every change
-	planned bool
+	planned bool          // written under adopting too
 	rows    int
 	waiting []Range
 	running []*part
@@ -110,6 +113,11 @@ func (j *job) touch(f func()) {
 
 // adopt takes the rows from the first division. If the first is a refusal, that is the job's end.
 func (j *job) adopt(d *division, refusal error) error {
+	j.adopting.Lock()
+	defer j.adopting.Unlock()
+	if refusal == nil && !j.planned { // later, other devices are storing into those arrays
+		refusal = d.tryConversions()
+	}
 	err := refusal
 	j.update(func() {
 		switch {

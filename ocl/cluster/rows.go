@@ -1,6 +1,10 @@
 package cluster
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/plan"
+)
 
 // rowBytes returns the size of one of a's rows on a device.
 func (a *argument) rowBytes() int { return a.Size / a.rows }
@@ -22,46 +26,73 @@ func (d *division) conversionError(a *argument, err error) error {
 	return d.whole.Errorf("argument %d (%s): %v", a.Index+1, a.Param.Name, err)
 }
 
-// packShared returns the arrays that aren't split, in the device's layout. It
-// also tries the conversion of those that are, so that a refusal comes before any result.
+// packShared returns the arrays that aren't split, in the device's layout.
 func (d *division) packShared() ([][]byte, error) {
 	packed := make([][]byte, len(d.args))
 	for i := range d.args {
 		a := &d.args[i]
-		var err error
-		switch {
-		case !a.IsArray() || a.AliasOf != nil:
-		case !a.IsSplit():
-			packed[i] = make([]byte, a.Size)
-			err = a.Codec.Pack(packed[i], &a.elements, 0)
-		case !a.IsOut():
-			err = a.Codec.CheckPack(&a.elements)
+		if !a.IsArray() || a.AliasOf != nil || a.IsSplit() {
+			continue
 		}
-		if err != nil {
+		packed[i] = make([]byte, a.Size)
+		if err := a.Codec.Pack(packed[i], &a.elements, 0); err != nil {
 			return nil, d.conversionError(a, err)
 		}
 	}
 	return packed, nil
 }
 
-// store puts a part's results in place: all of them, or none.
-func (d *division) store(r Range, scratch [][]byte) error {
-	results := d.results()
-	for _, a := range results {
-		if !a.Codec.Narrows {
+// tryConversions converts the arrays that are split, so that a refusal comes before any result.
+func (d *division) tryConversions() error {
+	for i := range d.args {
+		a := &d.args[i]
+		if !a.IsSplit() || a.AliasOf != nil || a.IsOut() {
 			continue
 		}
-		if err := a.Codec.Check(scratch[a.Index], &a.elements, a.firstElement(r), a.keepsOldElements()); err != nil {
-			return d.conversionError(a, err)
-		}
-	}
-	for _, a := range results {
-		if err := a.Codec.Unpack(scratch[a.Index], &a.elements, a.firstElement(r), a.keepsOldElements()); err != nil {
+		if err := a.Codec.CheckPack(&a.elements); err != nil {
 			return d.conversionError(a, err)
 		}
 	}
 	return nil
 }
+
+// store puts a part's results in place: all of them, or none.
+func (d *division) store(r Range, scratch [][]byte) error {
+	results := d.results()
+	for _, check := range []bool{true, false} {
+		for _, a := range results {
+			if check && !a.Codec.Narrows {
+				continue
+			}
+			if err := d.unpack(a, r, scratch[a.Index], check); err != nil {
+				return d.conversionError(a, err)
+			}
+		}
+	}
+	return nil
+}
+
+// unpack stores one array's rows. With check it only returns the error that this would give.
+func (d *division) unpack(a *argument, r Range, data []byte, check bool) error {
+	move, first := a.Codec.Unpack, a.firstElement(r)
+	if check {
+		move = a.Codec.Check
+	}
+	err := move(data, &a.elements, first, a.keepsOldElements())
+	if err != nil || !a.Codec.Converts || !a.keepsOldElements() {
+		return err
+	}
+	stored := d.whole.StoredInPart(d.cut, r.Start/d.grain, r.len()/d.grain, a.Argument)
+	return a.Codec.UnpackStored(data, &a.elements, first, &shifted{stored, int64(first * a.Codec.DeviceSize)}, check)
+}
+
+// shifted is what a part stores, counted from the whole array's start.
+type shifted struct {
+	part  plan.Stored
+	start int64
+}
+
+func (s *shifted) Has(offset, size int64) bool { return s.part.Has(offset-s.start, size) }
 
 // results returns the arrays that receive results under any of their names, each once.
 func (d *division) results() (results []*argument) {
