@@ -8,12 +8,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"time"
 
 	"github.com/oclrun/oclrun/internal/atomicfile"
@@ -27,8 +24,6 @@ const (
 	// header starts every entry. The format's version is in it and in the folder's name.
 	header = "oclrun cache 1\n"
 	folder = "v1"
-	// abandoned is the age at which a temporary file is a dead process's.
-	abandoned = time.Hour
 )
 
 // Cache is a folder of entries. The zero value is a cache that is off.
@@ -107,9 +102,6 @@ func (c Cache) Put(key [32]byte, data []byte) {
 	if err := c.put(key, data); err != nil {
 		slog.Debug("ocl: cannot write to the cache", "dir", c.Dir, "err", err)
 	}
-	if c.usable() {
-		c.trim(c.Limit)
-	}
 }
 
 func (c Cache) put(key [32]byte, data []byte) error {
@@ -123,57 +115,9 @@ func (c Cache) put(key [32]byte, data []byte) error {
 	if info, err := os.Lstat(path); err == nil && info.IsDir() {
 		_ = os.RemoveAll(path) // or else the rename reports it
 	}
-	return atomicfile.WritePrivate(path, append(checksum(key, data), data...))
-}
-
-var (
-	entryName = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	tempName  = regexp.MustCompile(`^` + atomicfile.PrivatePrefix + `[0-9]+$`)
-)
-
-// list returns the files whose names match. Whatever else is in the folder isn't ours.
-func (c Cache) list(name *regexp.Regexp) (files []fs.FileInfo, size int64) {
-	entries, _ := os.ReadDir(c.Dir) // a missing folder is an empty cache
-	for _, e := range entries {
-		if info, err := e.Info(); err == nil && name.MatchString(e.Name()) {
-			files = append(files, info)
-			size += info.Size()
-		}
+	entry := append(checksum(key, data), data...)
+	if err := atomicfile.WritePrivate(path, entry); err != nil {
+		return err
 	}
-	return files, size
-}
-
-// Usage returns the number of entries and their size.
-func (c Cache) Usage() (entries int, size int64) {
-	files, size := c.list(entryName)
-	return len(files), size
-}
-
-// Clear removes every entry.
-func (c Cache) Clear() error {
-	c.trim(-1)
-	if n, _ := c.Usage(); n > 0 {
-		return errors.New("cannot remove the entries in " + c.Dir)
-	}
-	return nil
-}
-
-// trim removes the entries that were used longest ago. Another process may have
-// removed a file first, so errors mean nothing.
-func (c Cache) trim(limit int64) {
-	temps, _ := c.list(tempName)
-	for _, f := range temps {
-		if time.Since(f.ModTime()) > abandoned {
-			_ = os.Remove(filepath.Join(c.Dir, f.Name()))
-		}
-	}
-	files, size := c.list(entryName)
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
-	for _, f := range files {
-		if size <= limit {
-			break
-		}
-		_ = os.RemoveAll(filepath.Join(c.Dir, f.Name()))
-		size -= f.Size()
-	}
+	return c.account(len(entry))
 }

@@ -66,6 +66,41 @@ func TestTrimsTheLeastRecentlyUsed(t *testing.T) {
 	}
 }
 
+// A listing is what removes a dead process's temporary file, so such a file shows each one.
+func TestWritesSeldomListTheFolder(t *testing.T) {
+	c := Cache{filepath.Join(t.TempDir(), "new"), 2 << 20}
+	c.Put([32]byte{}, nil)
+	marker, old := filepath.Join(c.Dir, "tmp-1"), time.Now().Add(-2*abandoned)
+	listings := 0
+	for i := range 600 { // about three times the limit
+		check(t, os.WriteFile(marker, nil, 0o600))
+		check(t, os.Chtimes(marker, old, old))
+		c.Put([32]byte{byte(i), byte(i >> 8), 1}, make([]byte, 10_000))
+		if _, err := os.Stat(marker); err != nil {
+			listings++
+		}
+		if _, size := c.Usage(); size > c.Limit || i < 200 && listings > 0 {
+			t.Fatalf("after %d writes: %d bytes, %d listings", i+1, size, listings)
+		}
+	}
+	if _, size := c.Usage(); listings > 40 || size < c.Limit*7/8 {
+		t.Errorf("%d listings leave %d bytes", listings, size)
+	}
+}
+
+func TestAFolderWithNoTallyIsMeasured(t *testing.T) {
+	c := Cache{filepath.Join(t.TempDir(), "new"), Limit}
+	for i := range 20 {
+		c.Put([32]byte{byte(i)}, make([]byte, 10_000))
+	}
+	check(t, os.Remove(c.tallyPath()))
+	c.Limit = 100_000
+	c.Put([32]byte{20}, make([]byte, 10_000))
+	if n, _ := c.Usage(); n != 9 {
+		t.Errorf("%d entries are left, want 9", n)
+	}
+}
+
 // The sample was written by format 1, and must never be made anew.
 func TestSampleOfFormat1(t *testing.T) {
 	c := Cache{filepath.Join(t.TempDir(), "v1"), Limit}

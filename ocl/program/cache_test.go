@@ -83,7 +83,7 @@ func (c *cacheTest) expect(result, compiles int, env ...string) {
 }
 
 func (c *cacheTest) entry() string {
-	entries := ot.Must(filepath.Glob(c.cache + "/v1/*"))
+	entries := ot.Must(filepath.Glob(c.cache + "/v1/[0-9a-f]*"))
 	if len(entries) != 1 {
 		c.Fatalf("the cache holds %v", entries)
 	}
