@@ -19,13 +19,6 @@ const (
 	unpackAll mode = 0
 )
 
-func unpacking(onlyChanges bool) mode {
-	if onlyChanges {
-		return changes
-	}
-	return unpackAll
-}
-
 // Pack fills dst with the view's elements from first on, in the device's layout.
 func (c *Codec) Pack(dst []byte, v *View, first int) error {
 	if c.padded {
@@ -48,17 +41,6 @@ func (c *Codec) CheckPack(v *View) error {
 		}
 	}
 	return nil
-}
-
-// Unpack stores src in the view's elements from first on. With onlyChanges, a
-// converted number that the device left alone keeps its full precision.
-func (c *Codec) Unpack(src []byte, v *View, first int, onlyChanges bool) error {
-	return c.walk(unpacking(onlyChanges), src, v, first)
-}
-
-// Check returns the error that Unpack would, without storing anything.
-func (c *Codec) Check(src []byte, v *View, first int, onlyChanges bool) error {
-	return c.walk(unpacking(onlyChanges)|dryRun, src, v, first)
 }
 
 // walk cuts the work into the view's rows.

@@ -8,13 +8,35 @@ type ByteSet interface {
 	Has(offset, size int64) bool
 }
 
-// UnpackStored follows an Unpack of only the changes. It also takes the numbers that the kernel is known to have
-// stored, even where they equal what was sent. With check it only returns the error that this would give.
-func (c *Codec) UnpackStored(src []byte, v *View, first int, stored ByteSet, check bool) error {
-	m := unpackAll
-	if check {
-		m = dryRun
+// Results says which of a converted array's numbers are the kernel's. The others keep their full precision.
+type Results struct {
+	// OnlyChanges passes over the numbers that equal what was sent.
+	OnlyChanges bool
+	// Stored, if set, holds those that the kernel is known to have stored, which count even so.
+	Stored ByteSet
+}
+
+// Unpack stores src in the view's elements from first on.
+func (c *Codec) Unpack(src []byte, v *View, first int, r Results) error {
+	return c.unpack(unpackAll, src, v, first, r)
+}
+
+// Check returns the error that Unpack would, without storing anything.
+func (c *Codec) Check(src []byte, v *View, first int, r Results) error {
+	return c.unpack(dryRun, src, v, first, r)
+}
+
+func (c *Codec) unpack(m mode, src []byte, v *View, first int, r Results) error {
+	if !r.OnlyChanges {
+		return c.walk(m, src, v, first)
 	}
+	if err := c.walk(m|changes, src, v, first); err != nil || r.Stored == nil {
+		return err
+	}
+	return c.unpackStored(m, src, v, first, r.Stored)
+}
+
+func (c *Codec) unpackStored(m mode, src []byte, v *View, first int, stored ByteSet) error {
 	// Runs of whole elements go at Unpack's speed.
 	size, n := c.DeviceSize, len(src)/c.DeviceSize
 	for i := 0; i < n; {
@@ -36,7 +58,7 @@ func (c *Codec) UnpackStored(src []byte, v *View, first int, stored ByteSet, che
 	return nil
 }
 
-// unpackStoredNumbers is UnpackStored for one element that isn't stored whole.
+// unpackStoredNumbers is unpackStored for one element that isn't stored whole.
 func (c *Codec) unpackStoredNumbers(m mode, device unsafe.Pointer, v *View, index int, stored ByteSet) error {
 	for j := range c.parts {
 		p := &c.parts[j]

@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/plan"
 )
 
@@ -58,32 +59,33 @@ func (d *division) tryConversions() error {
 
 // store puts a part's results in place: all of them, or none.
 func (d *division) store(r Range, scratch [][]byte) error {
-	results := d.results()
-	for _, check := range []bool{true, false} {
-		for _, a := range results {
-			if check && !a.Codec.Narrows {
-				continue
-			}
-			if err := d.unpack(a, r, scratch[a.Index], check); err != nil {
-				return d.conversionError(a, err)
-			}
+	arrays := d.results()
+	results := make([]layout.Results, len(arrays))
+	for i, a := range arrays {
+		results[i] = d.resultsIn(a, r)
+		if !a.Codec.Narrows {
+			continue
+		}
+		if err := a.Codec.Check(scratch[a.Index], &a.elements, a.firstElement(r), results[i]); err != nil {
+			return d.conversionError(a, err)
+		}
+	}
+	for i, a := range arrays {
+		if err := a.Codec.Unpack(scratch[a.Index], &a.elements, a.firstElement(r), results[i]); err != nil {
+			return d.conversionError(a, err)
 		}
 	}
 	return nil
 }
 
-// unpack stores one array's rows. With check it only returns the error that this would give.
-func (d *division) unpack(a *argument, r Range, data []byte, check bool) error {
-	move, first := a.Codec.Unpack, a.firstElement(r)
-	if check {
-		move = a.Codec.Check
+// resultsIn says which numbers of a's rows are the kernel's.
+func (d *division) resultsIn(a *argument, r Range) layout.Results {
+	results := layout.Results{OnlyChanges: a.keepsOldElements()}
+	if a.Codec.Converts && results.OnlyChanges {
+		stored := d.whole.StoredInPart(d.cut, r.Start/d.grain, r.len()/d.grain, a.Argument)
+		results.Stored = &shifted{stored, int64(a.firstElement(r) * a.Codec.DeviceSize)}
 	}
-	err := move(data, &a.elements, first, a.keepsOldElements())
-	if err != nil || !a.Codec.Converts || !a.keepsOldElements() {
-		return err
-	}
-	stored := d.whole.StoredInPart(d.cut, r.Start/d.grain, r.len()/d.grain, a.Argument)
-	return a.Codec.UnpackStored(data, &a.elements, first, &shifted{stored, int64(first * a.Codec.DeviceSize)}, check)
+	return results
 }
 
 // shifted is what a part stores, counted from the whole array's start.

@@ -61,7 +61,7 @@ func (s *saved) save() error {
 
 func (s *saved) restore() error {
 	if s.Kind == plan.HostArray {
-		return layout.Raw(s.Host.Size).Unpack(s.data, &s.Host, 0, false)
+		return layout.Raw(s.Host.Size).Unpack(s.data, &s.Host, 0, layout.Results{})
 	}
 	return rt.Do(func(o *rt.Op) error { return o.Upload(s.moves()) }, rt.Use{Mem: exec.MemOf(s.Argument), Write: true})
 }

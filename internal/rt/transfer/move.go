@@ -30,20 +30,14 @@ type Move struct {
 
 // unpack stores downloaded elements in the host's array, from first on.
 func (m *Move) unpack(data []byte, first int) error {
-	err := m.Codec.Unpack(data, &m.Host, first, m.OnlyChanges)
-	if err == nil && m.Stored != nil {
-		err = m.Codec.UnpackStored(data, &m.Host, first, m.Stored, false)
-	}
-	return err
+	return m.Codec.Unpack(data, &m.Host, first, m.results())
 }
 
 // check returns the error that unpacking the whole array would.
-func (m *Move) check() error {
-	err := m.Codec.Check(m.packed, &m.Host, 0, m.OnlyChanges)
-	if err == nil && m.Stored != nil {
-		err = m.Codec.UnpackStored(m.packed, &m.Host, 0, m.Stored, true)
-	}
-	return err
+func (m *Move) check() error { return m.Codec.Check(m.packed, &m.Host, 0, m.results()) }
+
+func (m *Move) results() layout.Results {
+	return layout.Results{OnlyChanges: m.OnlyChanges, Stored: m.Stored}
 }
 
 // Staging says whether a Move goes through the staging chunks.
