@@ -22,6 +22,17 @@ func Over(v any, face *Face) Option {
 	return o
 }
 
+// SplitRows returns the rows of a Split argument, halos aside, as far as they can be told without a kernel.
+func SplitRows(v any, face *Face) (rows int, ok bool) {
+	var a Argument
+	a.unwrap(v, face)
+	extent, err := extentOf(a.value)
+	if !a.IsSplit() || err != nil {
+		return 0, false
+	}
+	return max(extent.n[extent.dims-1]-2*a.Halo, 0), true
+}
+
 // extentOf returns v's length, or its sizes from the one that runs fastest in memory.
 func extentOf(v any) (s sizes, err error) {
 	defer matrix.Recover(&err, "its argument")

@@ -197,12 +197,17 @@ type Range struct{ Start, End int }
 type IncompleteError struct {
 	// Done lists, in order, the rows that hold their results. All others are unchanged.
 	Done []Range
+	// Rows counts all rows. If no device got as far as reading the kernel, it is
+	// the length of the first split slice, or the rows of that matrix, halos aside.
 	Rows int
 
 	cause error
 }
 
 func (e *IncompleteError) Error() string {
+	if len(e.Done) == 0 {
+		return fmt.Sprintf("ocl: cluster: of %d rows, none is done: %v", e.Rows, e.cause)
+	}
 	return fmt.Sprintf("ocl: cluster: of %d rows, only the ranges %v are done: %v", e.Rows, e.Done, e.cause)
 }
 

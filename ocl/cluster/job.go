@@ -67,10 +67,13 @@ func runJob(members []*member, r *request, timeout time.Duration) (shares []int,
 	for _, w := range j.workers {
 		shares = append(shares, w.rowsDone)
 	}
-	if j.err == nil || !j.planned {
-		return shares, j.err
+	switch {
+	case j.err != nil && j.planned:
+		return shares, &IncompleteError{Done: merged(j.done), Rows: j.rows, cause: j.err}
+	case errors.Is(j.err, errNoneLeft):
+		return shares, &IncompleteError{Rows: r.rowsAsGiven(), cause: j.err}
 	}
-	return shares, &IncompleteError{Done: merged(j.done), Rows: j.rows, cause: j.err}
+	return shares, j.err
 }
 
 func merged(ranges []Range) (all []Range) {
@@ -138,6 +141,8 @@ func (j *job) adopt(d *division, refusal error) error {
 	return err
 }
 
+var errNoneLeft = errors.New("no device is left")
+
 // fail goes on without w, and gives its parts back.
 func (j *job) fail(w *worker, err error) {
 	j.update(func() {
@@ -158,7 +163,7 @@ func (j *job) fail(w *worker, err error) {
 		if _, inSource := errors.AsType[*ocl.BuildError](err); inSource && !j.planned {
 			j.end(err)
 		}
-		j.end(fmt.Errorf("no device is left: %w", errors.Join(errs...)))
+		j.end(fmt.Errorf("%w: %w", errNoneLeft, errors.Join(errs...)))
 	})
 }
 

@@ -5,7 +5,9 @@ import (
 	"fmt"
 
 	"github.com/oclrun/oclrun/internal/option"
+	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/ocl/buffers"
 )
 
 // request is a call's arguments, sorted by what they are for.
@@ -35,4 +37,17 @@ func newRequest(source string, args []any) (*request, error) {
 		return nil, errors.New("ocl: cluster: ocl.On and ocl.Link are for one device, so a group can't take them")
 	}
 	return r, nil
+}
+
+// face only takes wrappers off, so it needs no errors.
+var face = plan.NewFace[ocl.Arg, ocl.LaunchOption, buffers.Sampler, ocl.BuildOption](nil, nil)
+
+// rowsAsGiven returns the rows of the first split argument, for a job that no device could divide.
+func (r *request) rowsAsGiven() int {
+	for _, v := range r.args {
+		if rows, ok := plan.SplitRows(v, face); ok {
+			return rows
+		}
+	}
+	return 0
 }
