@@ -44,7 +44,7 @@ func InChild() bool { return os.Getenv(childVariable) != "" }
 // Command returns a process that runs only the calling top-level test, with more environment.
 func Command(t *testing.T, env ...string) *exec.Cmd {
 	name, _, _ := strings.Cut(t.Name(), "/")
-	cmd := exec.Command(os.Args[0], "-test.v", "-test.timeout=5m", "-test.run=^"+name+"$", fmt.Sprint("-test.short=", testing.Short()))
+	cmd := exec.Command(os.Args[0], "-test.v", "-test.timeout=15m", "-test.run=^"+name+"$", fmt.Sprint("-test.short=", testing.Short()))
 	cmd.Env = append(append(os.Environ(), childVariable+"=1"), env...)
 	return cmd
 }

@@ -62,10 +62,10 @@ func (a *attempt) run(scenario func(*attempt)) (err error) {
 }
 
 func (a *attempt) add(p *ocl.Program, n int) {
-	x, y := sample.Constant(n, int32(1)), sample.Constant(n, 2)
+	x, y := slices.Repeat([]int32{1}, n), slices.Repeat([]int{2}, n)
 	a.do(p.Run("add", x, ocl.Convert(y), 3))
 	a.do(p.Run("add", ocl.Convert(y), ocl.Out(x), 1))
-	ot.Equal(a.t, x, sample.Constant(n, int32(7)))
+	ot.Equal(a.t, x, slices.Repeat([]int32{7}, n))
 }
 
 func TestEveryDriverCallMayFail(t *testing.T) {
@@ -137,6 +137,9 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			if name != "host" {
 				continue
 			}
+			statuses = statuses[:1]
+		}
+		if ot.RaceDetector { // it slows this test fivefold, and the status changes no goroutine's course
 			statuses = statuses[:1]
 		}
 		for _, status := range statuses {
