@@ -1,14 +1,30 @@
 #!/bin/sh
-# Installs conda-forge's PoCL 6 into .deps/pocl. Unlike Debian's, it has
-# PoCL-Remote and takes SPIR-V. The client of version 7.1 hangs now and then.
+# Installs drivers that Debian lacks from conda-forge, each into .deps/NAME: conda.sh NAME...
+#
+#   pocl   PoCL 6, which has PoCL-Remote and takes SPIR-V. The client of version 7.1 hangs now and then.
+#   pocl7  PoCL 7
+#   intel  Intel's CPU runtime
 set -eu
 cd "$(dirname "$0")/.."
-[ -x .deps/pocl/bin/pocld ] && exit 0
-for tool in micromamba mamba conda; do
-	if command -v $tool >/dev/null; then
-		echo "Installing PoCL-Remote from conda-forge into .deps/pocl, with $tool"
-		exec $tool create -y -q -p "$PWD/.deps/pocl" --override-channels -c conda-forge 'pocl-cpu=6' 'pocl-remote=6'
-	fi
+
+create() {
+	for tool in micromamba mamba conda; do
+		if command -v $tool >/dev/null; then
+			echo "Installing $* from conda-forge into .deps/$name, with $tool"
+			$tool create -y -q -p "$PWD/.deps/$name" --override-channels -c conda-forge "$@"
+			return
+		fi
+	done
+	echo "$* comes from conda-forge. Install micromamba, mamba or conda to get it." >&2
+	exit 1
+}
+
+for name; do
+	[ -d ".deps/$name/etc/OpenCL/vendors" ] && continue
+	case $name in
+	pocl) create 'pocl-cpu=6' 'pocl-remote=6' ;;
+	pocl7) create 'pocl-cpu=7' ;;
+	intel) create intel-opencl-rt ;;
+	*) echo "conda.sh: no driver is called $name" >&2; exit 2 ;;
+	esac
 done
-echo "PoCL-Remote comes from conda-forge. Install micromamba, mamba or conda to get it." >&2
-exit 1

@@ -58,8 +58,9 @@ fi
 if [ "$target" = test ]; then
 	sh scripts/corpus.sh
 fi
-if [ "$target" = cluster ] || { [ "$target" = test ] && [ -n "${CI-}" ]; }; then
-	sh scripts/pocl-remote.sh
-elif [ "$target" = test ]; then
-	sh scripts/pocl-remote.sh || echo "The tests on PoCL-Remote and of SPIR-V will be left out." >&2
+if [ "$target" = cluster ]; then
+	sh scripts/conda.sh pocl
+elif [ "$target" = test ] && ! sh scripts/conda.sh pocl pocl7 intel; then
+	[ -z "${CI-}" ] || exit 1
+	echo "The tests on the drivers that are missing will be left out." >&2
 fi
