@@ -54,6 +54,7 @@ var table = []struct {
 		// Waking a waiting thread is half of a short launch. A CPU that doesn't
 		// share the host's memory is another machine's, where no launch is short.
 		t.WakesSlowly = i.SharesMemory
+		t.GroupOnThreadStack = i.SharesMemory // and it reports the same private size for every kernel
 	}},
 	{isPoCLBefore6OnCPU, func(t *Traits, _ *Info) {
 		t.OverlapAborts = true // it miscounts the users of a kernel's loaded code

@@ -28,11 +28,11 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		},
 		"PoCL 3": {
 			device(pocl, "OpenCL 3.0 PoCL 3.1+debian  Linux", "cpu", true, 0),
-			"StartsUnflushed WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
 		},
 		"PoCL 6": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", true, 0),
-			"StartsUnflushed WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
 		},
 		"PoCL-Remote": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", false, 0),

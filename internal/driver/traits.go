@@ -56,6 +56,9 @@ type Traits struct {
 	// UnderstatesGroupLimit says that a kernel may run in larger groups than the
 	// driver reports for it, and that the driver refuses those that are too large.
 	UnderstatesGroupLimit bool
+	// GroupOnThreadStack says that the private variables of a whole work-group lie on
+	// the stack of one of this process's threads, and that nothing checks whether they fit.
+	GroupOnThreadStack bool
 	// CompilesPerShape says that each new local size costs a compilation, as do
 	// the first launch with an offset and the first of SmallGrid or more.
 	CompilesPerShape bool
