@@ -52,6 +52,8 @@ const (
 	FnEnqueueNDRangeKernel
 	FnEnqueueMarker
 	FnCreateSubBuffer
+	FnCreateUserEvent
+	FnSetUserEventStatus
 	FnCreateSubDevices
 	FnReleaseDevice
 	FnCompileProgram
@@ -116,6 +118,8 @@ var funcs = [numFuncs]struct {
 	FnEnqueueNDRangeKernel:             {"clEnqueueNDRangeKernel", 100},
 	FnEnqueueMarker:                    {"clEnqueueMarker", 100},
 	FnCreateSubBuffer:                  {"clCreateSubBuffer", 110},
+	FnCreateUserEvent:                  {"clCreateUserEvent", 110},
+	FnSetUserEventStatus:               {"clSetUserEventStatus", 110},
 	FnCreateSubDevices:                 {"clCreateSubDevices", 120},
 	FnReleaseDevice:                    {"clReleaseDevice", 120},
 	FnCompileProgram:                   {"clCompileProgram", 120},

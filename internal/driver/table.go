@@ -29,6 +29,8 @@ var table = []struct {
 		t.StartsUnflushed = true       // it submits each command as it is queued
 		t.WaitsByFinish = true         // an event costs 2 µs more
 		t.BoundsItsQueue = true        // an enqueue blocks while the queue is full
+		t.HidesNoFailure = true        // after a fault every call on the context fails
+		t.AllocatesAtOnce = true       // it allocates while it queues the first use
 		t.SlowContexts = true          // half a second each
 		t.BlockingReadIsFaster = true  // by 15 µs, into pageable memory
 		t.ConcurrentWrites = true      // it is known to keep every part that is written
@@ -54,13 +56,20 @@ var table = []struct {
 		// Waking a waiting thread is half of a short launch. A CPU that doesn't
 		// share the host's memory is another machine's, where no launch is short.
 		t.WakesSlowly = i.SharesMemory
+		t.AllocatesAtOnce = i.SharesMemory // it allocates while it queues the first use
+		// Before version 7 its CPU drivers fail a command only after a failed user event.
+		t.HidesNoFailure = i.SharesMemory && poclVersion(i) > 0 && poclVersion(i) < 7
 		t.GroupOnThreadStack = i.SharesMemory // and it reports the same private size for every kernel
 	}},
 	{isPoCLBefore6OnCPU, func(t *Traits, _ *Info) {
 		t.OverlapAborts = true // it miscounts the users of a kernel's loaded code
 	}},
+	{isPoCLFrom7, func(t *Traits, _ *Info) {
+		t.SubBufferChangesRace = true // each enqueue walks the buffer's list of them, without its lock
+	}},
 
 	{isOclgrind, func(t *Traits, _ *Info) {
+		t.AllocatesAtOnce = true       // it allocates as a buffer is made
 		t.Simulator = true             // a few million instructions a second
 		t.NotThreadSafe = true         // it expects one caller at a time
 		t.ChecksAccesses = true        // but it sees an overrun only past the buffer's true end
@@ -76,11 +85,18 @@ func isPoCL(i *Info) bool               { return i.Platform == "Portable Computi
 func isPoCLOnCPU(i *Info) bool          { return isPoCL(i) && i.Type == "cpu" }
 func isOclgrind(i *Info) bool           { return i.Platform == "Oclgrind" }
 
-// isPoCLBefore6OnCPU goes by the version's text, which a build of PoCL keeps
-// when it is given another platform name.
+func isPoCLFrom7(i *Info) bool { return poclVersion(i) >= 7 }
+
 func isPoCLBefore6OnCPU(i *Info) bool {
+	return poclVersion(i) > 0 && poclVersion(i) < 6 && i.Type == "cpu"
+}
+
+// poclVersion returns PoCL's major version, or 0 for another driver. It goes by the
+// version's text, which a build of PoCL keeps when it is given another platform name.
+func poclVersion(i *Info) (major int) {
 	_, version, _ := strings.Cut(strings.ToLower(i.PlatformVersion), "pocl ")
-	var major int
-	_, err := fmt.Sscanf(version, "%d", &major)
-	return err == nil && major < 6 && i.Type == "cpu"
+	if _, err := fmt.Sscanf(version, "%d", &major); err != nil {
+		return 0
+	}
+	return major
 }

@@ -20,19 +20,23 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		"unknown CPU": {device("Abacus", "OpenCL 3.0", "cpu", true, 0), "UsesHostMemory"},
 		"H100": {
 			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", false, 90),
-			"StartsUnflushed WaitsByFinish BoundsItsQueue SlowContexts PinnedIsFaster PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit PTX=90",
+			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts PinnedIsFaster PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit PTX=90",
 		},
 		"integrated NVIDIA": {
 			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", true, 87),
-			"StartsUnflushed WaitsByFinish BoundsItsQueue SlowContexts UsesHostMemory BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit PTX=87",
+			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts UsesHostMemory BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit PTX=87",
 		},
 		"PoCL 3": {
 			device(pocl, "OpenCL 3.0 PoCL 3.1+debian  Linux", "cpu", true, 0),
-			"StartsUnflushed WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
 		},
 		"PoCL 6": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", true, 0),
-			"StartsUnflushed WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+		},
+		"PoCL 7": {
+			device(pocl, "OpenCL 3.0 PoCL 7.1  Linux", "cpu", true, 0),
+			"StartsUnflushed AllocatesAtOnce SubBufferChangesRace WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
 		},
 		"PoCL-Remote": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", false, 0),
@@ -42,7 +46,7 @@ func TestTraitsOfEachDriver(t *testing.T) {
 			device(pocl, "OpenCL 3.0 PoCL 3.1", "gpu", false, 80),
 			"StartsUnflushed ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ PTX=80",
 		},
-		"Oclgrind": {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "NotThreadSafe ChecksAccesses LinksMissingFunctions Simulator"},
+		"Oclgrind": {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "AllocatesAtOnce NotThreadSafe ChecksAccesses LinksMissingFunctions Simulator"},
 	} {
 		got := TraitsOf(&test.info).String()
 		if got != test.want {

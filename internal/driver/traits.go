@@ -24,6 +24,15 @@ type Traits struct {
 	// BoundsItsQueue says that a full queue blocks the caller, so launches that
 	// nobody waits for need no checkpoints.
 	BoundsItsQueue bool
+	// HidesNoFailure says that no wait succeeds once a command before it has
+	// failed, so commands need no event each to be asked how they ended.
+	HidesNoFailure bool
+	// AllocatesAtOnce says that a lack of memory is the error of the call that makes
+	// a buffer or queues its first use, never of the command itself.
+	AllocatesAtOnce bool
+	// SubBufferChangesRace says that a sub-buffer must not be made or destroyed
+	// while a command on any part of its buffer is being queued.
+	SubBufferChangesRace bool
 	// WakesSlowly says that a short launch is better polled for than waited for.
 	WakesSlowly bool
 	// OverlapAborts says that launches of one kernel with different sizes or
