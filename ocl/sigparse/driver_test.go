@@ -15,6 +15,8 @@ type generator struct {
 	*rand.Rand
 	count int // of the types T0, T1, ... so far
 	names int
+	// noTypedefArrays is for compilers that refuse an array whose element's size is no multiple of its alignment.
+	noTypedefArrays bool
 }
 
 func newGenerator(seed uint64) *generator { return &generator{Rand: rand.New(rand.NewPCG(seed, 2))} }
@@ -157,6 +159,10 @@ func (g *generator) record(depth int, tag string) string {
 			continue
 		case n < 6 && g.count > 0:
 			typ = fmt.Sprint("T", g.IntN(min(g.count, 8)))
+			if g.noTypedefArrays {
+				text += typ + " " + g.name("f") + g.attribute() + ";\n"
+				continue
+			}
 		default:
 			typ = g.attribute() + g.shuffled(g.builtin()...)
 		}
@@ -207,8 +213,11 @@ func TestRandomLayouts(t *testing.T) {
 	oracle := cltest.Oracle(t)
 	const types = 60
 	total := 0
+	_, refusal := oracle.Ulongs("typedef struct { char c; } t __attribute__((aligned(8))); kernel void k(global ulong *out) { *out = sizeof(t[2]); }", "k", 1)
 	for seed := range uint64(4) {
-		source := newGenerator(seed).types(types)
+		g := newGenerator(seed)
+		g.noTypedefArrays = refusal != nil // as from Clang 16 on
+		source := g.types(types)
 		var probes []probe
 		params := make([]string, types)
 		for i := range params {

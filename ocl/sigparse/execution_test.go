@@ -80,8 +80,9 @@ const (
 )
 
 // The second fill differs from the first in every element but p[id], and the third in p[id] alone.
+// The loops stay out of the kernel itself, where PoCL 7.1's compiler aborts on their control flow.
 const executionHarness = `
-kernel void run(global ulong *q) {
+__attribute__((noinline)) void runAll(global ulong *q) {
 	for (int f = 0; f < %d; f++)
 	for (int id = 1; id <= 2; id++)
 	for (int n = 0; n < 3; n++)
@@ -93,6 +94,7 @@ kernel void run(global ulong *q) {
 		switch (f) { %s }
 	}
 }
+kernel void run(global ulong *q) { runAll(q); }
 `
 
 // TestProofsHoldWhenRun runs random kernels on the device, as functions, and checks each proof against what
