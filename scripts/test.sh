@@ -15,6 +15,18 @@ step "tests under Oclgrind"
 go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" \
 	./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt ./internal/trace ./examples/blur
 
+# The packages whose tests call a driver.
+on_driver="./ocl/... ./cmd/oclrun ./examples/... ./internal/cl/... ./internal/cltest/... ./internal/kit ./internal/rt ./internal/trace ./internal/bounds/oracle"
+for driver in intel pocl7; do
+	if [ -d .deps/$driver ]; then
+		step "short tests on $driver"
+		# shellcheck disable=SC2086 # one word a package
+		go test -short -timeout 20m -exec "sh '$PWD/scripts/on.sh' $driver" $on_driver
+	else
+		step "LEFT OUT: $driver, which needs micromamba, mamba or conda"
+	fi
+done
+
 step "examples, also under Oclgrind"
 go build -o bin/ ./examples/...
 for example in vecmul matmul nbody jacobi precompiled generated cluster; do
