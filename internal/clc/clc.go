@@ -9,6 +9,7 @@
 //	ir        a function as instructions
 //	use       what a kernel does with its work-item and its pointers
 //	symbolic  each access that a kernel makes, as an expression; package access holds that record
+//	needs     what a kernel asks of its launch: image formats, a device queue, private memory
 //	sig       the signatures that come out
 //
 // Only the declarations at file scope are read at once. A body goes through the stages when a kernel that is
@@ -20,6 +21,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/clc/ir"
+	"github.com/oclrun/oclrun/internal/clc/needs"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/symbolic"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
@@ -33,6 +35,7 @@ type Unit struct {
 	*types.Unit
 	analyser *use.Analyser
 	recorder *symbolic.Recorder
+	needs    *needs.Analyser
 }
 
 // Read reads a preprocessed source. linked describes the functions that it only declares, and that a library
@@ -44,7 +47,7 @@ func Read(src *cpp.Result, linked map[string]sig.Usage) (*Unit, *sig.Error) {
 	}
 	checked := types.Check(file)
 	program := ir.NewProgram(checked)
-	return &Unit{checked, use.NewAnalyser(program, linked), symbolic.NewRecorder(program)}, nil
+	return &Unit{checked, use.NewAnalyser(program, linked), symbolic.NewRecorder(program), needs.NewAnalyser(checked)}, nil
 }
 
 // Locate returns the preprocessor's error as the front end's.

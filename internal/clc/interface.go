@@ -29,13 +29,17 @@ func (u *Unit) Interface() sig.Interface {
 	}
 	// Macros come last, since the declarations must not be expanded a second time.
 	h.text.WriteString(u.File.Src.Macros())
-	return sig.Interface{Header: h.text.String(), Funcs: h.funcs}
+	return sig.Interface{Header: h.text.String(), Funcs: h.funcs, Needs: h.overloads}
 }
+
+// Link tells what a library's functions need of a launch. It must come before Kernels.
+func (u *Unit) Link(library sig.Interface) { u.needs.Link(library) }
 
 type header struct {
 	*Unit
 	text            strings.Builder
 	funcs           map[string]sig.Usage
+	overloads       map[string][]sig.Overload
 	defined, hidden map[string]bool
 	nextPragma      int
 	packed          bool
@@ -106,9 +110,10 @@ func (h *header) describe(d types.Declared) {
 		return
 	}
 	if h.funcs == nil {
-		h.funcs = make(map[string]sig.Usage)
+		h.funcs, h.overloads = make(map[string]sig.Usage), make(map[string][]sig.Overload)
 	}
 	h.funcs[d.Name] = h.analyser.Function(d.Name)
+	h.overloads[d.Name] = h.needs.Function(d.Name)
 }
 
 // write spells some tokens, if need be without words such as static and inline.

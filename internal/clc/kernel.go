@@ -84,8 +84,11 @@ func (u *Unit) Signatures() ([]sig.Kernel, []*types.External) {
 }
 
 func (u *Unit) analyse(k *sig.Kernel, e *types.External) {
+	if k.Err != nil {
+		return
+	}
+	k.Needs = u.needs.Kernel(e)
 	switch {
-	case k.Err != nil:
 	case e.Body.Empty():
 		k.Usage.Why = "a kernel without a body at " + k.Pos.String()
 	case e.Func == nil:
@@ -94,6 +97,7 @@ func (u *Unit) analyse(k *sig.Kernel, e *types.External) {
 		var uses []sig.Use
 		k.Usage, uses = u.analyser.Kernel(e.Func)
 		for i, use := range uses {
+			use.Texel = k.Needs.Texel(i)
 			k.Params[i].Use = use
 		}
 	}

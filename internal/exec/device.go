@@ -14,7 +14,7 @@ import (
 
 func describeDevice(d *rt.Device) plan.Device {
 	return plan.Device{
-		Info: &d.Info, Traits: &d.Traits, Memory: deviceMemory{d},
+		Info: &d.Info, Traits: &d.Traits, Memory: deviceMemory{d}, ThreadStack: cl.ThreadStack(),
 		Checked: d.Options.Checked, MemoryCapped: d.Options.MemoryLimit != 0, SubBuffers: d.Can(cl.FnCreateSubBuffer),
 	}
 }
@@ -35,6 +35,10 @@ func (deviceMemory) Resident(v any) (plan.Resident, error) {
 }
 
 func (m deviceMemory) CheckImage(i *pixels.Image) error { return m.dev.Memory.CheckImage(i) }
+
+func (m deviceMemory) CheckReadWriteImage(i *pixels.Image) error {
+	return m.dev.Memory.CheckReadWriteImage(i)
+}
 
 func (m deviceMemory) IsPinned(p unsafe.Pointer, size int) bool {
 	return m.dev.Transfers.IsPinned(p, size)

@@ -113,26 +113,27 @@ func numbersPerPixel(numbers int, size []int) int {
 	return numbers
 }
 
-// Format returns the format for h's pixels, preferring one that suits the
-// given suffix of read_image.
-func (h Host) Format(texel string) (Format, error) {
+// AppendFormats appends the formats that h's pixels may have: the one that the user chose, or else all that
+// hold their numbers, in order of preference. Integers of 8 and 16 bits have two, and other numbers one.
+func (h Host) AppendFormats(formats []Format) ([]Format, error) {
 	if h.format != (Code{}) {
 		f, ok := Lookup(h.format)
 		if !ok {
-			return f, fmt.Errorf("the format %#x is unknown", h.format)
+			return nil, fmt.Errorf("the format %#x is unknown", h.format)
 		}
-		return f, h.Suits(f)
+		return append(formats, f), h.Suits(f)
 	}
-	order := naturalOrders[h.channels]
-	for _, want := range []string{texel, ""} {
-		for _, t := range channelTypes {
-			if t.num == h.num && (want == "" || t.texel == want) {
-				f, _ := Lookup(Code{Order: order, Type: t.code})
-				return f, nil
-			}
+	before := len(formats)
+	for _, t := range channelTypes {
+		if t.num == h.num {
+			f, _ := Lookup(Code{Order: naturalOrders[h.channels], Type: t.code})
+			formats = append(formats, f)
 		}
 	}
-	return Format{}, fmt.Errorf("no image format holds %v; use float32, or integers of up to 32 bits", h.num)
+	if len(formats) == before {
+		return nil, fmt.Errorf("no image format holds %v; use float32, or integers of up to 32 bits", h.num)
+	}
+	return formats, nil
 }
 
 // Suits returns an error unless h's pixels can be those of an f.

@@ -49,6 +49,16 @@ var channelTypes = []struct {
 // Code is a cl_image_format.
 type Code struct{ Order, Type uint32 }
 
+// GivesFloats reports whether read_imagef and write_imagef are the functions for the format.
+func (c Code) GivesFloats() bool {
+	for i := range channelTypes {
+		if t := &channelTypes[i]; t.code == c.Type {
+			return t.texel == "f"
+		}
+	}
+	return false
+}
+
 // Image describes an image on a device.
 type Image struct {
 	Format Code

@@ -97,6 +97,8 @@ func suggest(param *sig.Param) string {
 		return "pass ocl.LocalMem(n)"
 	case t.Kind == sig.Image:
 		return "pass an image, or buffers.Pixels(slice, width, height)"
+	case t.Kind == sig.Opaque && t.Name == "queue_t":
+		return "no Go value can stand for a queue, so let the kernel call get_default_queue()"
 	case t.Kind == sig.Sampler:
 		return "pass a buffers.Sampler"
 	case t.Kind == sig.Int || t.Kind == sig.Uint:

@@ -36,7 +36,7 @@ func describe(platform, kind string, sharesMemory bool) Device {
 		MaxWorkGroupSize: 1024, MaxWorkItemSizes: [3]int{1024, 1024, 64},
 	}
 	traits := driver.TraitsOf(info)
-	return Device{Info: info, Traits: &traits, SubBuffers: true, Memory: fakeMemory{}}
+	return Device{Info: info, Traits: &traits, SubBuffers: true, ThreadStack: 8 << 20, Memory: fakeMemory{}}
 }
 
 var (
@@ -61,6 +61,8 @@ func (fakeMemory) Resident(v any) (Resident, error) {
 }
 
 func (fakeMemory) CheckImage(*pixels.Image) error { return nil }
+
+func (fakeMemory) CheckReadWriteImage(*pixels.Image) error { return nil }
 
 func (m fakeMemory) IsPinned(p unsafe.Pointer, _ int) bool { return p == m.pinned }
 

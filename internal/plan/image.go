@@ -24,11 +24,13 @@ func (p *Plan) bindImage(a *Argument) error {
 	if (a.Image.Dims == 2) != (param.Type.Name == "image2d_t") {
 		return p.Refuse(a, "it has %d dimensions", a.Image.Dims)
 	}
-	// The wrong function for a format gives undefined values, not an error.
-	format, _ := pixels.Lookup(a.Image.Format)
-	if used := param.Use.Texel; used != "" && used != format.Texel {
-		return p.Refuse(a, "the kernel uses read_image%[1]s or write_image%[1]s, but %[2]s needs read_image%[3]s or write_image%[3]s; change one of them",
-			used, format.Name, format.Texel)
+	if err := p.checkTexel(a); err != nil {
+		return err
+	}
+	if param.Access == sig.ReadWrite {
+		if err := p.Device.Memory.CheckReadWriteImage(a.Image); err != nil {
+			return p.Refuse(a, "%w", err)
+		}
 	}
 	return nil
 }
@@ -38,13 +40,10 @@ func (p *Plan) takeImage(a *Argument) error {
 	if r != nil {
 		return p.takeResidentImage(a, r)
 	}
-	if err == nil {
-		err = p.takeHostImage(a)
-	}
 	if err != nil {
 		return p.Refuse(a, "%w", err)
 	}
-	return nil
+	return p.takeHostImage(a)
 }
 
 func (p *Plan) takeResidentImage(a *Argument, r Resident) error {
@@ -60,19 +59,26 @@ func (p *Plan) takeResidentImage(a *Argument, r Resident) error {
 func (p *Plan) takeHostImage(a *Argument) error {
 	host, err := pixels.Of(a.value)
 	if err != nil {
-		return err
+		return p.Refuse(a, "%w", err)
 	}
-	format, err := host.Format(a.Param.Use.Texel)
+	var few [2]pixels.Format
+	formats, err := host.AppendFormats(few[:0])
+	if err != nil {
+		return p.Refuse(a, "%w", err)
+	}
+	format, err := p.chooseFormat(a, formats)
 	if err != nil {
 		return err
 	}
-	a.Image, err = format.Describe(host.Size)
+	if a.Image, err = format.Describe(host.Size); err == nil {
+		err = p.Device.Memory.CheckImage(a.Image)
+	}
 	if err != nil {
-		return err
+		return p.Refuse(a, "%w", err)
 	}
 	a.Host = host.View
 	p.takeHost(a, host.Codec)
-	return p.Device.Memory.CheckImage(a.Image)
+	return nil
 }
 
 // A Sampler is the twin of buffers.Sampler.

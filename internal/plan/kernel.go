@@ -47,7 +47,9 @@ type Device struct {
 	MemoryCapped bool
 	// SubBuffers says that a part of a buffer can be passed to a kernel.
 	SubBuffers bool
-	Memory     Memory
+	// ThreadStack is the bytes of stack that a driver's thread has in this process, or 0 if that isn't known.
+	ThreadStack int
+	Memory      Memory
 }
 
 // Memory answers the questions about a device's memory that its Info doesn't.
@@ -57,6 +59,8 @@ type Memory interface {
 	Resident(v any) (Resident, error)
 	// CheckImage returns an error if the device can't hold such an image.
 	CheckImage(*pixels.Image) error
+	// CheckReadWriteImage returns an error unless one kernel may both read and write such an image.
+	CheckReadWriteImage(*pixels.Image) error
 	// IsPinned reports whether the driver has locked a range of host memory in place.
 	IsPinned(p unsafe.Pointer, size int) bool
 }

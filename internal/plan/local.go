@@ -131,7 +131,10 @@ const (
 func (p *Plan) chooseLocal() {
 	usage, info := &p.Sig.Usage, p.Device.Info
 	maySplit := usage.Known && !usage.Group && !usage.Grid && info.OpenCL >= 110
-	most := min(p.MaxGroup, info.MaxWorkItemSizes[0])
+	most := min(p.MaxGroup, info.MaxWorkItemSizes[0], p.roomyGroup())
+	if !p.Sig.Needs.Complete && info.Type == "cpu" { // code that isn't at hand may have large private arrays
+		most = min(most, cpuSmallGroup)
+	}
 	if p.Device.Traits.CompilesPerShape || info.Type == "cpu" {
 		p.chooseFromFewSizes(most, maySplit)
 	} else {
@@ -152,7 +155,7 @@ func fewSizesGroup(width, most int, maySplit bool) int {
 		switch {
 		case n > most || n > width:
 		case n == cpuLargeGroup && width <= driver.SmallGrid: // only large grids get other code anyway
-		case maySplit && n == cpuSmallGroup: // so few work-items don't repay another compilation
+		case maySplit && width < cpuGroup: // so few work-items don't repay another compilation
 		case maySplit || width%n == 0:
 			return n
 		}

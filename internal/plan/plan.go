@@ -145,6 +145,9 @@ func (p *Plan) Make(args []any, caller Caller) error {
 	if err := p.settleLocal(); err != nil {
 		return err
 	}
+	if err := p.checkPrivate(); err != nil {
+		return err
+	}
 	if err := p.checkBounds(); err != nil {
 		return err
 	}
@@ -169,6 +172,9 @@ func (p *Plan) Bind(args []any, caller Caller) error {
 		if err := p.bind(&p.Args[i]); err != nil {
 			return err
 		}
+	}
+	if err := p.checkSamplers(); err != nil {
+		return err
 	}
 	return p.checkSharing()
 }

@@ -19,7 +19,8 @@ type HostImage struct{ pixelSlice }
 // Pixels lets data stand for an image of the given width, height and, for three
 // dimensions, depth. A pixel is 1, 2 or 4 numbers, flat or as an array, which
 // gives the order R, RG or RGBA. The channel type follows from T, and from the
-// functions that the kernel calls on the image.
+// functions that the kernel calls on the image. Where those aren't known, as in
+// a binary, integers of 8 and 16 bits need As.
 func Pixels[T any](data []T, size ...int) HostImage {
 	return HostImage{pixels.NewSlice(reflect.ValueOf(data), slices.Clone(size), pixels.Code{})}
 }
@@ -44,17 +45,18 @@ func NewImage(dev *device.Device, format Format, size ...int) (*Image, error) {
 }
 
 // ImageFrom returns an image that holds a copy of src. Unsigned numbers of 8
-// and 16 bits become normalized ones, for read_imagef.
+// and 16 bits become normalized ones, for read_imagef; signed ones stay integers,
+// for read_imagei. HostImage.As chooses another format.
 func ImageFrom(dev *device.Device, src any) (*Image, error) {
 	host, err := pixels.Of(src)
 	if err != nil {
 		return nil, fail("new image", err)
 	}
-	f, err := host.Format("")
+	formats, err := host.AppendFormats(nil)
 	if err != nil {
 		return nil, fail("new image", err)
 	}
-	return newImage(dev, f, host.Size, func(o *rt.Op, m *rt.Mem) error { return o.Upload(imageMoves(m, host)) })
+	return newImage(dev, formats[0], host.Size, func(o *rt.Op, m *rt.Mem) error { return o.Upload(imageMoves(m, host)) })
 }
 
 func newImage(dev *device.Device, f pixels.Format, size []int, fill func(*rt.Op, *rt.Mem) error) (img *Image, err error) {

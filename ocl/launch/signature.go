@@ -14,7 +14,9 @@ func (k *Kernel) Signature() sigparse.Kernel {
 	if s == nil {
 		return sigparse.Kernel{}
 	}
-	return twin.As[sigparse.Kernel](cloneSignature(*s))
+	clone := cloneSignature(*s)
+	clone.Needs = sig.Needs{} // the public API has none
+	return twin.As[sigparse.Kernel](clone)
 }
 
 // cloneSignature copies k so deeply that a caller may change it.

@@ -221,6 +221,9 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 	if failure != nil {
 		return nil, u.explain(twin.As[*sigparse.Error](failure))
 	}
+	for _, lib := range u.libs {
+		source.Link(originOf(lib).iface)
+	}
 	sigs := sig.NewSet(nil, nil)
 	if u.library {
 		o.iface = source.Interface()

@@ -165,7 +165,7 @@ func Inspect(r io.Reader) (Contents, error) {
 	}
 	c := Contents{Library: b.Library, HasSource: b.Source != ""}
 	for _, t := range b.Targets {
-		c.Binaries = append(c.Binaries, BinaryEntry{device.Identity(t.Device), t.Size, twin.As[[]sigparse.Kernel](t.Kernels), t.Interface.Header})
+		c.Binaries = append(c.Binaries, BinaryEntry{device.Identity(t.Device), t.Size, twin.As[[]sigparse.Kernel](sig.WithoutNeeds(t.Kernels)), t.Interface.Header})
 	}
 	return c, nil
 }

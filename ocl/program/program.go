@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/cpp"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/twin"
@@ -181,7 +182,7 @@ func (p *Program) Signatures() []sigparse.Kernel {
 		return nil
 	}
 	defer built.Leave()
-	return twin.As[[]sigparse.Kernel](built.Sigs.All())
+	return twin.As[[]sigparse.Kernel](sig.WithoutNeeds(built.Sigs.All()))
 }
 
 // Binary returns the driver's own bytes: PTX on NVIDIA.

@@ -63,6 +63,9 @@ func declarations(t *target, source string) (string, *sig.Set, error) {
 		for _, p := range k.Params {
 			empty = empty && (p.Use.Unused || p.Type.Kind != sig.Pointer)
 		}
+		if empty && len(k.Needs.Images) == 0 {
+			k.Needs = sig.Needs{}
+		}
 		if empty || !k.Usage.Known {
 			k.Usage, records[i] = sig.Usage{Why: "its body is in a binary"}, nil
 			for j := range k.Params {

@@ -43,7 +43,9 @@ func ParseInterface(source string, cfg Config) (Interface, error) {
 	if err != nil {
 		return Interface{}, err
 	}
-	return twin.As[Interface](unit.Interface()), nil
+	library := unit.Interface()
+	library.Needs = nil
+	return twin.As[Interface](library), nil
 }
 
 // Files returns the file at path and every file that it may include, in whichever branch of a conditional,
@@ -90,7 +92,7 @@ func parse(source cpp.Source, cfg Config) ([]Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	kernels := twin.As[[]Kernel](unit.Kernels().All())
+	kernels := twin.As[[]Kernel](sig.WithoutNeeds(unit.Kernels().All()))
 	var errs []error
 	for i := range kernels {
 		if kernels[i].Err != nil {

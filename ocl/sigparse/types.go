@@ -63,6 +63,8 @@ type Kernel struct {
 	Usage         Usage  `json:"usage,omitzero"`
 	// Err is set if the signature could not be understood. Only Name, Pos and Doc are valid then.
 	Err *Error `json:"err,omitempty"`
+
+	needs sig.Needs // always zero; only the internal twin has any
 }
 
 // A Param is one parameter of a kernel.
@@ -184,6 +186,8 @@ type Interface struct {
 	Header string `json:"header,omitempty"`
 	// Funcs describes each function that Header declares. It is fit for Config.Linked.
 	Funcs map[string]Usage `json:"funcs,omitempty"`
+
+	needs map[string][]sig.Overload // always nil; only the internal twin has any
 }
 
 // An AddressSpace is one of OpenCL's kinds of memory.

@@ -45,6 +45,7 @@ type Kernel struct {
 	WorkGroupSize [3]int   `json:"work_group_size,omitzero"`
 	Usage         Usage    `json:"usage,omitzero"`
 	Err           *Error   `json:"err,omitempty"`
+	Needs         Needs    `json:"needs,omitzero"`
 }
 
 // A Param is one parameter of a kernel.
@@ -139,6 +140,7 @@ type Stride struct {
 
 // An Interface is what code needs in order to call a library whose source it doesn't have.
 type Interface struct {
-	Header string           `json:"header,omitempty"`
-	Funcs  map[string]Usage `json:"funcs,omitempty"`
+	Header string                `json:"header,omitempty"`
+	Funcs  map[string]Usage      `json:"funcs,omitempty"`
+	Needs  map[string][]Overload `json:"needs,omitempty"`
 }

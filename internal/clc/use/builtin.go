@@ -33,8 +33,6 @@ func (w *walker) builtin(in *ir.Instr, args []value) value {
 		return w.transfer(args[1], in.Args[1].Type, args[0], nil, false)
 	case strings.HasPrefix(name, "vstore") && len(args) == 3:
 		return w.transfer(args[2], in.Args[2].Type, args[1], args[:1], true)
-	case hasPrefix(name, "read_image", "write_image") && len(args) > 0 && args[0].param != nil:
-		args[0].param.noteTexel(name)
 	case hasPrefix(name, "atomic_", "atom_") && len(args) > 0:
 		return w.transfer(args[0], in.Args[0].Type, value{}, args[1:], true)
 	}
@@ -99,18 +97,6 @@ func (w *walker) transfer(pointer value, t *types.Type, offset value, data []val
 		pl.param.written = pl.param.written || writes
 	}
 	return w.unknownCall(data)
-}
-
-// noteTexel records a call of one of the read_image or write_image functions.
-func (f *facts) noteTexel(function string) {
-	_, texel, _ := strings.Cut(function, "_image")
-	if texel == "h" { // half serves the same formats as float
-		texel = "f"
-	}
-	if f.texel != "" && f.texel != texel {
-		f.mixed = true
-	}
-	f.texel = texel
 }
 
 // dimension records, and returns, the dimensions that a work-item function may be asked about.

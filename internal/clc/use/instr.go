@@ -103,8 +103,6 @@ func (w *walker) convert(v value, to *types.Type) value {
 	case to.Kind == sig.Void:
 		return value{}
 	case to.Inferred:
-	case v.param != nil && to.Kind == sig.Image:
-		return v
 	case v.param != nil && to.Kind == sig.Pointer:
 		v.exact = v.exact && keepsElements(v.param.elem, to.Elem)
 		return v

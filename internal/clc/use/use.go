@@ -49,7 +49,7 @@ func dimsOf(set [3]bool) (d dims) {
 
 func (d dims) array() [3]bool { return [3]bool{d&1 != 0, d&2 != 0, d&4 != 0} }
 
-// facts gathers what a walk sees of one pointer or image parameter of the kernel.
+// facts gathers what a walk sees of one pointer parameter of the kernel.
 type facts struct {
 	elem        *types.Type
 	touched     bool
@@ -60,10 +60,8 @@ type facts struct {
 	written     bool
 	always      bool
 	overwritten bool
-	idBits      uint8  // the fewest among its uses as p[id]; 0 if there is none
-	offsets     dims   // what its subscripts depend on
-	texel       string // of an image: the suffix of the functions that read or write it
-	mixed       bool   // and whether they have several
+	idBits      uint8 // the fewest among its uses as p[id]; 0 if there is none
+	offsets     dims  // what its subscripts depend on
 }
 
 // Kernel analyses a kernel that has a body. There is a Use for each parameter if the Usage is Known.
@@ -76,9 +74,6 @@ func (a *Analyser) Kernel(fn *types.Func) (sig.Usage, []sig.Use) {
 	}
 	uses := make([]sig.Use, len(params))
 	for i, f := range found {
-		if !f.mixed {
-			uses[i].Texel = f.texel
-		}
 		if params[i].Type.Kind != sig.Pointer || f.escaped {
 			continue
 		}
@@ -152,8 +147,6 @@ func argument(f *facts, t *types.Type, i int) (v value) {
 	case t.Kind == sig.Pointer:
 		f.elem = t.Elem
 		v.param, v.exact = f, true
-	case t.Kind == sig.Image:
-		v.param = f
 	case idBits(t) > 0:
 		v.factor = sig.Stride{Times: 1, Param: int16(i) + 1}
 	}

@@ -40,6 +40,9 @@ func (p *Program[D]) Kernel(name string) (*Kernel[D], error) {
 	if signature.Err != nil {
 		return nil, signature.Err
 	}
+	if err := p.provideQueue(signature); err != nil {
+		return nil, err
+	}
 	k, err := p.newKernel(signature)
 	if err == nil {
 		p.kernels[signature.Name] = k

@@ -40,6 +40,8 @@ type Program[D Device] struct {
 
 	mu      sync.Mutex
 	kernels map[string]*Kernel[D] // guarded by mu
+	// deviceQueue is guarded by mu. It is 0 until a kernel needs it.
+	deviceQueue cl.Queue
 }
 
 // touch marks p as recently used.
@@ -86,6 +88,7 @@ func (p *Program[D]) release() {
 	for _, k := range p.kernels {
 		k.Object.Free()
 	}
+	p.deviceQueue.Release()
 	p.Handle.Release()
 }
 

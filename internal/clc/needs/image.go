@@ -1,0 +1,150 @@
+package needs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/syntax"
+	"github.com/oclrun/oclrun/internal/clc/types"
+)
+
+// OpenCL C lets an image be only a parameter, and be used only as an argument. So an image is followed by its
+// name, and any other mention of that name hides it.
+
+// texels gives the formats that each function serves. Those of half serve the same as those of float.
+var texels = map[string]string{
+	"read_imagef": "f", "read_imageh": "f", "read_imagei": "i", "read_imageui": "ui",
+	"write_imagef": "f", "write_imageh": "f", "write_imagei": "i", "write_imageui": "ui",
+}
+
+func isImageFunction(name string) bool {
+	return texels[name] != "" || strings.HasPrefix(name, "get_image_")
+}
+
+func accessOf(image *types.Type) sig.Access { return cmp.Or(image.Access, sig.ReadOnly) }
+
+// param returns the index of the parameter that an expression names, or -1.
+func (w *walker) param(e syntax.Expr) int {
+	if name, ok := syntax.Unparen(e).(*syntax.Ident); ok {
+		return slices.Index(w.params, w.unit.ObjectOf(name))
+	}
+	return -1
+}
+
+// image is param for an image, whose mention then counts as followed.
+func (w *walker) image(e syntax.Expr) int {
+	if w.unit.TypeOf(e).Kind != sig.Image {
+		return -1
+	}
+	if w.followed == nil {
+		w.followed = map[int]bool{}
+	}
+	w.followed[syntax.Unparen(e).Key()] = true
+	return w.param(e)
+}
+
+// imageFunction reads a call of a built-in function whose first argument is an image.
+func (w *walker) imageFunction(name string, args []syntax.Expr) {
+	use := sig.ImageUse{Param: w.image(args[0]), Kind: sig.PixelUse, Texel: texels[name]}
+	switch {
+	case name == "get_image_channel_data_type":
+		use.Kind = sig.TypeQuery
+	case use.Texel == "":
+		return
+	case strings.HasPrefix(name, "read_") && len(args) >= 3:
+		w.sample(&use, args[1])
+	}
+	w.addUse(use)
+}
+
+// passImages adds a callee's uses of the images among its arguments.
+func (w *walker) passImages(callee *sig.Needs, args []syntax.Expr) {
+	for i, arg := range args {
+		if image := w.image(arg); image >= 0 && callee.Hides(i) {
+			w.addUse(sig.ImageUse{Param: image})
+		}
+	}
+	for _, use := range callee.Images {
+		if use.Param < 0 || use.Param >= len(args) || use.Sampler < 0 || use.Sampler > len(args) {
+			continue // the call is of another overload
+		}
+		sampler := use.Sampler - 1
+		use.Param, use.Sampler = w.image(args[use.Param]), 0
+		if sampler >= 0 {
+			w.sample(&use, args[sampler])
+		}
+		w.addUse(use)
+	}
+}
+
+func (w *walker) addUse(use sig.ImageUse) {
+	use.Conditional = use.Kind == sig.PixelUse && (use.Conditional || w.branches > 0 || w.parted)
+	if use.Param >= 0 && !slices.Contains(w.Images, use) {
+		w.Images = append(w.Images, use)
+	}
+}
+
+// hideUnfollowed finds the images that a body names in any other way, such as in inline assembly.
+func (w *walker) hideUnfollowed(body syntax.Span) {
+	file := w.unit.File
+	for i, p := range w.params {
+		if p.Type.Kind != sig.Image {
+			continue
+		}
+		for at := body.Start + 1; at < body.End; at++ {
+			if file.Text(at) != p.Name || w.followed[at] || file.Text(at-1) == "." || file.Text(at-1) == "->" {
+				continue
+			}
+			if o := w.unit.ObjectAt(at); o == nil || o == p {
+				w.addUse(sig.ImageUse{Param: i})
+			}
+		}
+	}
+}
+
+// sample says in a use which sampler it has.
+func (w *walker) sample(use *sig.ImageUse, sampler syntax.Expr) {
+	seen := map[*types.Object]bool{}
+	var visit func(syntax.Node) bool
+	visit = func(n syntax.Node) bool {
+		e, ok := n.(syntax.Expr)
+		if !ok {
+			return false
+		}
+		if v, err := w.unit.Constant(e); err == nil {
+			use.Linear = use.Linear || v.N&filterLinear != 0
+			return false
+		}
+		switch e := e.(type) {
+		case *syntax.Ident:
+			switch o, param := w.unit.ObjectOf(e), w.param(e); {
+			case e.Name == "CLK_FILTER_LINEAR":
+				use.Linear = true
+			case param >= 0 && o.Type.Kind == sig.Sampler:
+				use.Sampler = param + 1
+			case o != nil && o.Init != nil && !seen[o]:
+				seen[o] = true
+				syntax.Inspect(o.Init, visit)
+			}
+		case *syntax.Conditional:
+			v, err := w.unit.Constant(e.Cond)
+			if err != nil || v.N != 0 {
+				syntax.Inspect(e.Then, visit)
+			}
+			if err != nil || v.N == 0 {
+				syntax.Inspect(e.Else, visit)
+			}
+		case *syntax.Binary:
+			return e.Op == "|" || e.Op == "+"
+		case *syntax.Paren, *syntax.Cast:
+			return true
+		}
+		return false
+	}
+	syntax.Inspect(sampler, visit)
+}
+
+// filterLinear is the value that Clang and SPIR give CLK_FILTER_LINEAR.
+const filterLinear = 0x20
