@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"slices"
 	"strings"
 	"sync"
-	"unsafe"
 
-	"github.com/ebitengine/purego"
 	"github.com/oclrun/oclrun/internal/config"
 )
 
@@ -85,56 +82,6 @@ func load() error {
 	if !Has(FnGetPlatformIDs) {
 		return fmt.Errorf("%s is not an OpenCL library: it has no %s", library, first)
 	}
+	openDrivers()
 	return nil
-}
-
-// Platforms lists the loader's platforms, then those of drivers that are
-// installed but not registered with it.
-func Platforms() ([]Platform, error) {
-	defer guardSignals()()
-	all, err := list[Platform](FnGetPlatformIDs)
-	if err != nil && !errors.Is(err, PlatformNotFound) {
-		return nil, err
-	}
-	for _, p := range unregistered() {
-		if !slices.Contains(all, p) {
-			all = append(all, p)
-		}
-	}
-	return all, nil
-}
-
-// Containers often lack NVIDIA's .icd file, and Debian's loader ignores
-// OCL_ICD_FILENAMES. A loader still dispatches on such a driver's platform.
-var unregistered = sync.OnceValue(func() (all []Platform) {
-	if !isLoader {
-		return nil
-	}
-	for _, name := range driverNames() {
-		lib, err := openLibrary(name)
-		if err != nil {
-			continue
-		}
-		all = append(all, driverPlatforms(lib)...)
-	}
-	return all
-})
-
-func driverPlatforms(lib uintptr) []Platform {
-	lookup := symbol(lib, "clGetExtensionFunctionAddress")
-	if lookup == 0 {
-		return nil
-	}
-	name := []byte("clIcdGetPlatformIDsKHR\x00")
-	get, _, _ := purego.SyscallN(lookup, uintptr(unsafe.Pointer(&name[0])))
-	if get == 0 {
-		return nil
-	}
-	found := make([]Platform, 16)
-	var n uint32
-	status, _, _ := purego.SyscallN(get, uintptr(len(found)), uintptr(unsafe.Pointer(&found[0])), uintptr(unsafe.Pointer(&n)))
-	if Status(status) != 0 {
-		return nil
-	}
-	return found[:min(int(n), len(found))]
 }

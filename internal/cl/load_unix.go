@@ -3,11 +3,9 @@
 package cl
 
 import (
-	"path/filepath"
 	"runtime"
 
 	"github.com/ebitengine/purego"
-	"github.com/oclrun/oclrun/internal/config"
 )
 
 var libraryNames = func() []string {
@@ -16,13 +14,6 @@ var libraryNames = func() []string {
 	}
 	return []string{"libOpenCL.so.1", "libOpenCL.so", "/usr/local/cuda/lib64/libOpenCL.so.1", "/opt/rocm/lib/libOpenCL.so.1"}
 }()
-
-func driverNames() []string {
-	if runtime.GOOS == "darwin" {
-		return nil // Apple's framework is a driver, not a loader
-	}
-	return append(filepath.SplitList(config.ICDFilenames()), "libnvidia-opencl.so.1")
-}
 
 func openLibrary(name string) (uintptr, error) {
 	// dlerror, which explains a failure, is per thread.

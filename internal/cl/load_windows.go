@@ -8,8 +8,6 @@ import (
 
 var libraryNames = []string{"OpenCL.dll"}
 
-func driverNames() []string { return nil }
-
 func openLibrary(name string) (uintptr, error) {
 	// These folders leave out the working directory, where anyone may put a DLL.
 	h, err := windows.LoadLibraryEx(name, 0, windows.LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)

@@ -37,8 +37,9 @@ func sigaltstack(set, old *altStack) {
 	_, _, _ = unix.RawSyscall(unix.SYS_SIGALTSTACK, uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(old)), 0)
 }
 
-// guardSignals brackets a call that may start a driver's LLVM, which replaces
-// Go's signal handlers and the thread's signal stack. restore puts them back.
+// guardSignals brackets a call that may start a driver's LLVM, which replaces the
+// thread's signal stack. restore puts that back, and any of Go's handlers that
+// filterSignals couldn't protect, as from a compiler that the driver loads later.
 func guardSignals() (restore func()) {
 	runtime.LockOSThread()
 	var stack altStack

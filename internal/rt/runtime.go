@@ -1,11 +1,8 @@
 package rt
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"maps"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -26,9 +23,9 @@ type Runtime struct {
 	// is replaced with mu locked, and never changed, since every ocl.Run reads it.
 	defaults atomic.Pointer[map[config.Choice]*Device]
 
-	mu     sync.Mutex
-	found  []Found             // guarded by mu; nil until there is a device
-	opened map[openKey]*Device // guarded by mu
+	mu        sync.Mutex
+	inventory *Inventory          // guarded by mu
+	opened    map[openKey]*Device // guarded by mu
 }
 
 // Process is the one Runtime, since a process has one set of drivers.
@@ -37,52 +34,6 @@ var Process Runtime
 type openKey struct {
 	id   cl.Device
 	opts Options
-}
-
-// Devices lists the devices, once. One broken driver doesn't hide the others.
-// If there is none, the error says what there is.
-func (r *Runtime) Devices() ([]Found, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var err error
-	if r.found == nil {
-		r.found, err = discover()
-	}
-	return r.found, err
-}
-
-func discover() (found []Found, err error) {
-	if err := cl.Load(); err != nil {
-		return nil, err
-	}
-	platforms, err := cl.Platforms()
-	if err != nil {
-		return nil, err
-	}
-	seen := "no platform"
-	if len(platforms) > 0 {
-		seen = "no usable device on"
-	}
-	for _, p := range platforms {
-		ids, failure := p.Devices()
-		for _, id := range ids {
-			f, err := Describe(id)
-			failure = cmp.Or(err, failure)
-			if err == nil {
-				f.Index = len(found)
-				found = append(found, f)
-			}
-		}
-		name, _ := p.Text(cl.PlatformName)
-		seen += " " + strconv.Quote(name)
-		if failure != nil {
-			seen += fmt.Sprintf(" (%v)", failure)
-		}
-	}
-	if found == nil {
-		return nil, fmt.Errorf("%s has %s", cl.Library(), seen)
-	}
-	return found, nil
 }
 
 // Open returns the shared device for f and opts, with one more holder.

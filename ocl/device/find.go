@@ -30,9 +30,22 @@ func advice() string {
 func discover() ([]rt.Found, error) {
 	found, err := rt.Process.Devices()
 	if err != nil {
-		return nil, fmt.Errorf("ocl: %w: %w; %s", ErrNoDevice, err, advice())
+		return nil, fmt.Errorf("ocl: %w: %w; %s", ErrNoDevice, err, cmp.Or(problems(), advice()))
 	}
 	return found, nil
+}
+
+// problems says why installed drivers give no device, each with its remedy, or is "".
+func problems() string {
+	inv, err := rt.Process.Inventory()
+	if err != nil {
+		return ""
+	}
+	var all []string
+	for _, p := range inv.Problems() {
+		all = append(all, p.Cause+"; "+p.Remedy)
+	}
+	return strings.Join(all, ". Also, ")
 }
 
 // List returns the devices that match a selector, in a fixed order; "" matches
@@ -62,7 +75,11 @@ func match(selector string) ([]rt.Found, error) {
 		names = append(names, fmt.Sprintf("%d: %s (%s, %s)", f.Index, f.Name, f.Type, f.Info.Platform))
 	}
 	if matches == nil {
-		return nil, fmt.Errorf("ocl: %w matches %q; this machine has %s; choose one of those, or %s", ErrNoDevice, selector, strings.Join(names, ", "), advice())
+		otherwise := advice()
+		if p := problems(); p != "" {
+			otherwise = "mend what is installed: " + p
+		}
+		return nil, fmt.Errorf("ocl: %w matches %q; this machine has %s; choose one of those, or %s", ErrNoDevice, selector, strings.Join(names, ", "), otherwise)
 	}
 	return matches, nil
 }

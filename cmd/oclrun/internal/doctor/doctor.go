@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -34,10 +36,17 @@ type Note struct {
 // Examine looks the machine over, and reports each observation as soon as it is made.
 func Examine(note func(Note)) {
 	environment(note)
-	registrations(note)
+	// Drivers are loaded only as a program loads them: another order may give other devices.
+	var problems []cl.Problem
+	if inv, err := rt.Process.Inventory(); err == nil {
+		problems = inv.Problems()
+		drivers(note, inv)
+	} else {
+		drivers(note, &rt.Inventory{Survey: cl.LookWithoutLoader()})
+	}
 	devices, err := ocl.Devices()
 	if err != nil {
-		note(noDevice(err))
+		note(noDevice(err, problems))
 	} else {
 		note(Note{Status: OK, Topic: "loader", Text: fmt.Sprintf("loaded; devices found: %d", len(devices))})
 	}
@@ -66,6 +75,7 @@ var variables = []struct{ name, effect string }{
 	{"OPENCL_VENDOR_PATH", "the loader looks here instead of in its own folder"},
 	{"OCL_ICD_FILENAMES", "these drivers are loaded too"},
 	{"POCL_DEVICES", "PoCL offers only these devices"},
+	{"POCL_CACHE_DIR", "PoCL has a device only if it can make this folder"},
 	{"CUDA_VISIBLE_DEVICES", "NVIDIA's driver shows only these GPUs"},
 	{"NVIDIA_VISIBLE_DEVICES", "a container gets only these GPUs"},
 	{"NVIDIA_DRIVER_CAPABILITIES", "a container gets OpenCL only if this has compute or all"},
@@ -87,10 +97,28 @@ func environment(note func(Note)) {
 	}
 }
 
-// noDevice splits the library's error, which ends with its advice.
-func noDevice(err error) Note {
+// drivers reports on each driver that is named, and on the platforms and devices that programs can't use.
+func drivers(note func(Note), inv *rt.Inventory) {
+	registry(note, &inv.Survey)
+	for _, d := range inv.Drivers {
+		if d.Problem != nil {
+			note(Note{Warn, "icd", d.Problem.Cause, d.Problem.Remedy})
+		} else {
+			note(Note{Status: OK, Topic: "icd", Text: fmt.Sprintf("%s names %s, which loads", d.NamedBy, d.Library)})
+		}
+	}
+	for _, p := range inv.Unusable {
+		note(Note{Warn, "platform", p.Cause, p.Remedy})
+	}
+}
+
+// noDevice splits the library's error, which ends with the drivers' problems, or else with its advice.
+func noDevice(err error, problems []cl.Problem) Note {
 	n := Note{Status: Fail, Topic: "loader", Text: strings.TrimPrefix(err.Error(), "ocl: ")}
-	if i := strings.LastIndex(n.Text, "; install "); i >= 0 {
+	if len(problems) > 0 {
+		n.Text, _, _ = strings.Cut(n.Text, "; "+problems[0].Cause)
+		n.Remedy = "mend the drivers above"
+	} else if i := strings.LastIndex(n.Text, "; install "); i >= 0 {
 		n.Text, n.Remedy = n.Text[:i], n.Text[i+len("; "):]
 	}
 	if os.Getenv("OCL_LIBRARY") != "" {

@@ -5,10 +5,11 @@ package doctor
 import (
 	"runtime"
 
+	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/ocl"
 )
 
-func registrations(note func(Note)) {
+func registry(note func(Note), _ *cl.Survey) {
 	text := "drivers register themselves with the loader when they are installed"
 	switch runtime.GOOS {
 	case "darwin":
