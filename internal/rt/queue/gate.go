@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/config"
 )
 
 // Gates are the gates of a whole process, for devices with the trait OverlapAborts.
@@ -22,6 +24,10 @@ import (
 //
 // A gate keeps launches that would use different items from running at once.
 // Those that use the same one, which in a steady state is all, pass freely.
+//
+// PoCL knows a kernel by its name and a hash of its preprocessed program, which
+// it doesn't tell. Any two programs may be one to it, so all kernels of one name
+// share their gates, and those of different programs take turns.
 type Gates struct {
 	items atomic.Int64 // at least the number that PoCL has made
 
@@ -33,14 +39,21 @@ type Gates struct {
 const itemsUntilEviction = 64
 
 type gateKey struct {
-	family, kernel string
-	local          [3]int
+	kernel string
+	local  [3]int
+}
+
+func (a gateKey) compare(b gateKey) int {
+	return cmp.Or(cmp.Compare(a.kernel, b.kernel), slices.Compare(a.local[:], b.local[:]))
 }
 
 type gate struct {
 	gates   *Gates
 	key     gateKey
 	holders int // guarded by gates.mu
+	// perBuild says that two builds of one program have different items: with its
+	// cache turned off, PoCL takes a random name for a hash.
+	perBuild bool
 
 	mu    sync.Mutex
 	item  item       // guarded by mu: the one in use
@@ -51,6 +64,7 @@ type gate struct {
 // An item is an entry of PoCL's list. It serves grids up to its width.
 type item struct {
 	program unique.Handle[[32]byte]
+	build   *Kernel // nil, unless the gate is perBuild
 	offset  bool
 	width   int
 }
@@ -69,7 +83,7 @@ func (k *Kernel) gate(gates *Gates, local *[3]int) *gate {
 			return g
 		}
 	}
-	g := gates.hold(gateKey{k.code.Family, k.code.Kernel, *local})
+	g := gates.hold(gateKey{k.code.Kernel, *local})
 	k.gates = append(k.gates, g)
 	return g
 }
@@ -82,7 +96,7 @@ func (gs *Gates) hold(key gateKey) *gate {
 		if gs.all == nil {
 			gs.all = map[gateKey]*gate{}
 		}
-		g = &gate{gates: gs, key: key}
+		g = &gate{gates: gs, key: key, perBuild: config.DriverCacheOff()}
 		gs.all[key] = g
 	}
 	g.holders++
@@ -131,7 +145,7 @@ func (g *gate) launch(o *Op, k *Kernel, r *cl.Range, last bool) (number uint64, 
 		return 0, err
 	}
 	if !same {
-		g.item = item{k.code.Program, r.HasOffset(), widest(r)}
+		g.item = item{k.code.Program, g.build(k), r.HasOffset(), widest(r)}
 		g.users = g.users[:0]
 		g.gates.items.Add(1)
 	}
@@ -147,7 +161,15 @@ func (g *gate) launch(o *Op, k *Kernel, r *cl.Range, last bool) (number uint64, 
 // serves reports whether PoCL is sure to take the item in use for a launch.
 func (g *gate) serves(k *Kernel, r *cl.Range) bool {
 	mayBeEvicted := g.gates.items.Load()-g.stamp >= itemsUntilEviction
-	return !mayBeEvicted && g.item.program == k.code.Program && g.item.offset == r.HasOffset() && widest(r) <= g.item.width
+	sameCode := g.item.program == k.code.Program && g.item.build == g.build(k)
+	return !mayBeEvicted && sameCode && g.item.offset == r.HasOffset() && widest(r) <= g.item.width
+}
+
+func (g *gate) build(k *Kernel) *Kernel {
+	if g.perBuild {
+		return k
+	}
+	return nil
 }
 
 func (g *gate) indexOf(l *lane) int {
@@ -178,23 +200,22 @@ func follow(l *lane, users []gateUser) error {
 	return nil
 }
 
-// Binary reads the binary of a program with the given family and kernels. PoCL
+// Binary reads the binary of a program with the given kernels. PoCL
 // makes an item for each kernel then, with the local size that it requires, if any.
-func (s *Set) Binary(h cl.Program, family string, kernels []sig.Head) ([]byte, error) {
+func (s *Set) Binary(h cl.Program, _ string, kernels []sig.Head) ([]byte, error) {
 	s.gates.items.Add(int64(len(kernels)))
-	var locked []*gate
+	var keys []gateKey
 	for _, k := range kernels {
-		if !s.dev.Traits.OverlapAborts || k.WorkGroupSize[0] == 0 {
-			continue
+		if s.dev.Traits.OverlapAborts && k.WorkGroupSize[0] != 0 {
+			keys = append(keys, gateKey{k.Name, k.WorkGroupSize})
 		}
-		g := s.gates.hold(gateKey{family, k.Name, k.WorkGroupSize})
+	}
+	slices.SortFunc(keys, gateKey.compare)     // other programs may have the same kernels in another order
+	for _, key := range slices.Compact(keys) { // a bundle may name a kernel twice
+		g := s.gates.hold(key)
 		defer g.release()
-		if slices.Contains(locked, g) { // a bundle may name a kernel twice
-			continue
-		}
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		locked = append(locked, g)
 		for _, u := range g.users {
 			if u.idle() {
 				continue
