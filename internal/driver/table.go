@@ -67,6 +67,11 @@ var table = []struct {
 	{isPoCLFrom7, func(t *Traits, _ *Info) {
 		t.SubBufferChangesRace = true // each enqueue walks the buffer's list of them, without its lock
 	}},
+	{isPoCLWithoutThreads, func(t *Traits, _ *Info) {
+		// A wait returns at once while another thread runs a command, and before
+		// version 5 a command that has to wait for that one deadlocks.
+		t.NotThreadSafe = true
+	}},
 
 	{isOclgrind, func(t *Traits, _ *Info) {
 		t.AllocatesAtOnce = true       // it allocates as a buffer is made
@@ -99,4 +104,9 @@ func poclVersion(i *Info) (major int) {
 		return 0
 	}
 	return major
+}
+
+// isPoCLWithoutThreads is for the device that runs commands on the thread that queues them.
+func isPoCLWithoutThreads(i *Info) bool {
+	return isPoCLOnCPU(i) && (strings.HasPrefix(i.Name, "basic") || strings.HasPrefix(i.Name, "cpu-minimal"))
 }
