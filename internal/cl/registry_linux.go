@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ebitengine/purego"
@@ -91,6 +92,9 @@ func preload(drivers []*Driver) {
 	libc, _ := fileAt(symbol(purego.RTLD_DEFAULT, "sigaction"))
 	system := cppVersion(filepath.Dir(libc))
 	brings := func(d *Driver) int {
+		if olderCopy(d, drivers) != nil {
+			return -1
+		}
 		if !filepath.IsAbs(d.Library) {
 			return system
 		}
@@ -103,7 +107,34 @@ func preload(drivers []*Driver) {
 		}
 		lib, err := openWith(d.Library, asLoadersDo)
 		d.opened(lib, err)
+		if older := olderCopy(d, drivers); older != nil && err != nil {
+			d.fail(fmt.Sprintf("doesn't load beside %s, another version of it: %v", older.Library, err), "choose one of them with OCL_ICD_VENDORS")
+		}
 	}
+}
+
+// olderCopy returns a driver that is an older version of d's library, or nil.
+// That one must be loaded first, since the plug-ins of both then bind to it: the
+// newer ones miss functions and fail to load, while the older ones would crash.
+func olderCopy(d *Driver, drivers []*Driver) *Driver {
+	name, version := nameAndVersion(d.Library)
+	for _, other := range drivers {
+		if n, v := nameAndVersion(other.Library); n == name && slices.Compare(v, version) < 0 {
+			return other
+		}
+	}
+	return nil
+}
+
+// nameAndVersion returns "libpocl.so.2" and {10, 0} for /usr/lib/libpocl.so.2.10.0.
+func nameAndVersion(library string) (name string, version []int) {
+	stem, rest, _ := strings.Cut(filepath.Base(library), ".so.")
+	numbers := strings.Split(rest, ".")
+	for _, number := range numbers[1:] {
+		n, _ := strconv.Atoi(number) // anything else counts as 0
+		version = append(version, n)
+	}
+	return stem + ".so." + numbers[0], version
 }
 
 // cppVersion returns 34 for a folder with libstdc++.so.6.0.34, and 0 for one without that library.

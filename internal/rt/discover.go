@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/driver"
@@ -82,6 +83,9 @@ func (inv *Inventory) add(p cl.Platform) {
 		note(update, "the platform %q can't list its devices: %v", name, err)
 	} else if len(ids) == 0 {
 		cause, remedy := driver.WhyNoDevice(name)
+		if cause == "" && inv.hasAnother(p, name) {
+			cause, remedy = "another version of its driver is loaded too, and they share their libraries' names", "choose one of them with OCL_ICD_VENDORS"
+		}
 		note(remedy, "the platform %q has no device: %s", name, cmp.Or(cause, "it doesn't say why"))
 	}
 	for _, id := range ids {
@@ -93,4 +97,12 @@ func (inv *Inventory) add(p cl.Platform) {
 		f.Index = len(inv.Devices)
 		inv.Devices = append(inv.Devices, f)
 	}
+}
+
+// hasAnother reports whether a platform other than p has its name.
+func (inv *Inventory) hasAnother(p cl.Platform, name string) bool {
+	return slices.ContainsFunc(inv.Platforms, func(other cl.Platform) bool {
+		n, err := other.Text(cl.PlatformName)
+		return other != p && err == nil && n == name
+	})
 }

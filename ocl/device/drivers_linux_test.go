@@ -100,6 +100,19 @@ func TestDriversWithDifferentCppLibraries(t *testing.T) {
 	ot.Child(t, append(only(t, systemPoCL), "OCL_ICD_FILENAMES="+intel, want)...)
 }
 
+func TestTwoVersionsOfOneDriver(t *testing.T) {
+	choosesDrivers(t)
+	if ot.InChild() {
+		runOnEach(t)
+		_, err := device.Open("abacus")
+		ot.Refused(t, err, "another version", "choose one of them with OCL_ICD_VENDORS")
+		return
+	}
+	_, newer := installed(t, "pocl7")
+	ot.Child(t, append(only(t, systemPoCL, newer), "WANT=pocl")...)
+	ot.Child(t, append(only(t, newer, systemPoCL), "WANT=pocl")...)
+}
+
 // PoCL 7 and the loader that comes with it follow version 2 of cl_khr_icd.
 func TestUnregisteredDriverWithManagedDispatch(t *testing.T) {
 	choosesDrivers(t)

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -57,7 +59,8 @@ func Examine(note func(Note)) {
 	for _, d := range devices {
 		name := fmt.Sprintf("%d: %s (%s, %s)", d.Index, d.Name, d.Type, d.Platform)
 		if err := launch(d); err != nil {
-			note(Note{Fail, "launch", name + ": " + err.Error(), "reinstall or update its driver, or choose another device with OCL_DEVICE"})
+			_, remedy := driver.WhyNoBuild(&driver.Info{Identity: driver.Identity(d.Identity)})
+			note(Note{Fail, "launch", name + ": " + err.Error(), cmp.Or(remedy, "reinstall or update its driver, or choose another device with OCL_DEVICE")})
 		} else {
 			note(Note{Status: OK, Topic: "launch", Text: name + " built and ran a kernel correctly"})
 		}
