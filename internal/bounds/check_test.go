@@ -128,26 +128,26 @@ func TestAKernelThatIsTooHardIsUnknown(t *testing.T) {
 }
 
 func TestCanPad(t *testing.T) {
-	for body, want := range map[string]bool{
-		"if (x < w) a[x] = b[x];":                                                     true,
-		"__local int t[8]; t[x % 8] = 0; if (x < w) a[x] = 0;":                        true,
-		"int v = b[min(x, w - 1)]; if (x < w) a[x] = v;":                              true,
-		"int v = b[x]; if (x < w) a[x] = v;":                                          false,
-		"__local int t[8]; t[get_local_id(0)] = x < w ? b[x] : 0;" + groupSum:         true,
-		"__local int t[8]; t[get_local_id(0)] = x < w - 1 ? b[x] : 0;" + groupSum:     true,
-		"__local int t[8]; t[get_local_id(0)] = x < w ? x : 0;" + groupSum:            true,
-		"__local int t[8]; t[get_local_id(0)] = b[x / 2];" + groupSum:                 false,
-		"__local int t[8]; t[get_local_id(0)] = x < w + 2 ? b[x / 2] : 0;" + groupSum: false,
-		"__local int t[8]; t[get_local_id(0)] = 1;" + groupSum:                        false,
-		"if (x >= w) return; barrier(CLK_LOCAL_MEM_FENCE); a[x] = 0;":                 false,
-		"barrier(CLK_LOCAL_MEM_FENCE); if (x < w) a[x] = 0;":                          true,
-		"if (x <= w) a[0] = 0;":                                                       false,
-		"if (x < w) a[x] = 0; atomic_inc(b);":                                         false,
+	for body, want := range map[string]bounds.Padding{
+		"if (x < w) a[x] = b[x];":                                                     bounds.Harmless,
+		"__local int t[8]; t[x % 8] = 0; if (x < w) a[x] = 0;":                        bounds.Harmless,
+		"int v = b[min(x, w - 1)]; if (x < w) a[x] = v;":                              bounds.Harmless,
+		"int v = b[x]; if (x < w) a[x] = v;":                                          bounds.MayDoHarm,
+		"__local int t[8]; t[get_local_id(0)] = x < w ? b[x] : 0;" + groupSum:         bounds.Harmless,
+		"__local int t[8]; t[get_local_id(0)] = x < w - 1 ? b[x] : 0;" + groupSum:     bounds.Harmless,
+		"__local int t[8]; t[get_local_id(0)] = x < w ? x : 0;" + groupSum:            bounds.Harmless,
+		"__local int t[8]; t[get_local_id(0)] = b[x / 2];" + groupSum:                 bounds.MayDoHarm,
+		"__local int t[8]; t[get_local_id(0)] = x < w + 2 ? b[x / 2] : 0;" + groupSum: bounds.MayDoHarm,
+		"__local int t[8]; t[get_local_id(0)] = 1;" + groupSum:                        bounds.MayDoHarm,
+		"if (x >= w) return; barrier(CLK_LOCAL_MEM_FENCE); a[x] = 0;":                 bounds.MayMissBarrier,
+		"barrier(CLK_LOCAL_MEM_FENCE); if (x < w) a[x] = 0;":                          bounds.Harmless,
+		"if (x <= w) a[0] = 0;":                                                       bounds.MayDoHarm,
+		"if (x < w) a[x] = 0; atomic_inc(b);":                                         bounds.MayDoHarm,
 	} {
 		c := checkerOf(t, body)
 		c.Bind(call{a: 10, b: 10, w: 10}.args())
 		if got := c.CanPad(inGroups(16, 8), [3]int{10, 1, 1}); got != want {
-			t.Errorf("%s: got %t", body, got)
+			t.Errorf("%s: got %d, want %d", body, got, want)
 		}
 	}
 }

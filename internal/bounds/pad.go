@@ -2,15 +2,34 @@ package bounds
 
 import "github.com/oclrun/oclrun/internal/clc/access"
 
-// CanPad reports whether the work-items that a launch has beyond a smaller global size provably stay in
-// bounds, and store nothing in global memory. If work-items may work together, the kernel must also have a guard
-// for them.
-func (c *Checker) CanPad(l Launch, smaller [3]int) bool {
+// A Padding says whether a launch may have work-items beyond a smaller global size, and if not, why.
+type Padding uint8
+
+// The answers of CanPad.
+const (
+	// MayDoHarm says that the added work-items might store something or leave an array.
+	MayDoHarm Padding = iota
+	// MayMissBarrier says that they might miss a barrier. PoCL then takes the first work-item's way for the whole
+	// group, past any guard.
+	MayMissBarrier
+	// Harmless says that they provably stay in bounds, and store nothing in global memory. If work-items may
+	// work together, the kernel also has a guard for them.
+	Harmless
+)
+
+// CanPad judges the work-items that a launch has beyond a smaller global size.
+func (c *Checker) CanPad(l Launch, smaller [3]int) Padding {
+	if c.Diverges {
+		return MayMissBarrier
+	}
 	e := c.entry
 	if key := (padding{l, smaller}); e.padding != key {
 		e.padding, e.canPad = key, c.canPad(l, smaller)
 	}
-	return e.canPad
+	if e.canPad {
+		return Harmless
+	}
+	return MayDoHarm
 }
 
 type padding struct {
@@ -19,9 +38,6 @@ type padding struct {
 }
 
 func (c *Checker) canPad(l Launch, smaller [3]int) bool {
-	if c.Diverges { // the added work-items might miss a barrier, and then a driver may run them with the others
-		return false
-	}
 	for _, array := range c.arrayOf {
 		if c.Arrays[array].Lost {
 			return false

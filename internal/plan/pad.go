@@ -1,6 +1,9 @@
 package plan
 
-import "github.com/oclrun/oclrun/internal/clc/access"
+import (
+	"github.com/oclrun/oclrun/internal/bounds"
+	"github.com/oclrun/oclrun/internal/clc/access"
+)
 
 // pad rounds the global size up to whole groups of local, or says why that might change the result. It leaves a
 // launch that it can't judge to checkLocalDivides.
@@ -26,9 +29,11 @@ func (p *Plan) pad(local [3]int) error {
 		return nil
 	case noticed:
 		return p.cannotPad(&padded, "the kernel asks for it")
-	case p.Record.Diverges: // PoCL then takes the first work-item's way for the whole group, past any guard
+	}
+	switch p.checker.CanPad(launchOf(&padded), p.Whole.Global) {
+	case bounds.MayMissBarrier:
 		return p.cannotPad(&padded, "the added work-items might miss a barrier")
-	case !p.checker.CanPad(launchOf(&padded), p.Whole.Global):
+	case bounds.MayDoHarm:
 		return p.harmfulPadding(&padded)
 	}
 	p.Unpadded, p.Whole = p.Whole.Global, padded

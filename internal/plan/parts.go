@@ -1,10 +1,13 @@
 package plan
 
 import (
+	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/bounds"
 	"github.com/oclrun/oclrun/internal/clc/access"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // ProveCut returns what holds for a launch over several devices, wherever it is cut. Without a record, nothing does.
@@ -39,10 +42,7 @@ func (p *Plan) CheckParts(cut *bounds.Cut, proof bounds.CutProof, most int) erro
 		return nil
 	}
 	for _, part := range append(parts, part{0, 1}, part{all - 1, 1}) {
-		launch, err := p.bindPart(cut, part)
-		if err != nil {
-			return err
-		}
+		launch, _ := p.bindPart(p.checker, cut, part)
 		o := p.checker.Check(launch).Overrun
 		if o.Array == nil {
 			continue
@@ -56,16 +56,13 @@ func (p *Plan) CheckParts(cut *bounds.Cut, proof bounds.CutProof, most int) erro
 // checkRows refuses a part in which a work-item leaves its own rows. Where the caller vouches, it need only
 // stay in its part: then checkRows returns its band, as the part that it is most likely to leave.
 func (p *Plan) checkRows(cut *bounds.Cut, proof bounds.CutProof, large part) (suspects []part, err error) {
-	launch, err := p.bindPart(cut, large)
-	if err != nil {
-		return nil, err
-	}
+	launch, facts := p.bindPart(p.checker, cut, large)
 	for i := range p.Args {
 		a := &p.Args[i]
 		if !a.IsSplit() || proof.Args[i].Inside {
 			continue
 		}
-		o := p.bounds.Stray(p.facts, launch, cut, i)
+		o := p.bounds.Stray(facts, launch, cut, i)
 		o.WorkItem[cut.Dim] += large.first * cut.Band
 		switch {
 		case o.Array != nil && a.Vouched:
@@ -73,7 +70,7 @@ func (p *Plan) checkRows(cut *bounds.Cut, proof bounds.CutProof, large part) (su
 		case o.Array != nil:
 			return nil, p.refusePart(&o)
 		case !a.Vouched:
-			if o = p.bounds.MayStray(p.facts, launch, cut, i); o.Array != nil {
+			if o = p.bounds.MayStray(facts, launch, cut, i); o.Array != nil {
 				o.WorkItem[cut.Dim] += large.first * cut.Band
 				return nil, p.Errorf("%s is split, but if the data lets it, %s:%d reaches another row in work-item %s; "+
 					"use cluster.Halo(v, n) for neighbours, or cluster.Halo(v, 0) if it does keep to its own rows", a.Param.Name, o.File, o.Line, p.formatID(o.WorkItem))
@@ -83,32 +80,31 @@ func (p *Plan) checkRows(cut *bounds.Cut, proof bounds.CutProof, large part) (su
 	return suspects, nil
 }
 
-// bindPart gives the checker a part's arguments, and returns its launch.
-func (p *Plan) bindPart(cut *bounds.Cut, part part) (bounds.Launch, error) {
-	launch := cut.Whole
+// bindPart gives a checker a part's arguments, and returns its launch. It follows ProveCut, and changes nothing
+// in the plan.
+func (p *Plan) bindPart(c *bounds.Checker, cut *bounds.Cut, part part) (bounds.Launch, []bounds.Arg) {
+	launch, facts := cut.Whole, slices.Clone(p.facts)
 	launch.Global[cut.Dim] = part.bands * cut.Band
 	for i, share := range cut.Shares {
-		a := &p.Args[i]
 		switch share.Kind {
 		case bounds.PartStart:
-			a.value = part.first * cut.Band
+			facts[i].Bytes = integerBytes(p.Args[i].Param.Type, part.first*cut.Band)
 		case bounds.PartLen:
-			a.value = part.bands * cut.Band
-		default:
-			continue
-		}
-		if err := p.bindValue(a); err != nil {
-			return launch, err
+			facts[i].Bytes = integerBytes(p.Args[i].Param.Type, part.bands*cut.Band)
+		case bounds.OwnRows:
+			facts[i].Size = int64(part.bands)*share.Band + share.Halos
 		}
 	}
-	p.bindChecker()
-	for i, share := range cut.Shares {
-		if share.Kind == bounds.OwnRows {
-			p.facts[i].Size = int64(part.bands)*share.Band + share.Halos
-		}
+	c.Bind(facts)
+	return launch, facts
+}
+
+// integerBytes returns n as a t. If that is no integer it returns nil, which the checker takes for unknown.
+func integerBytes(t *sig.Type, n int) []byte {
+	if t.Kind != sig.Int && t.Kind != sig.Uint {
+		return nil
 	}
-	p.checker.Bind(p.facts)
-	return launch, nil
+	return binary.LittleEndian.AppendUint64(nil, uint64(n))[:t.Size]
 }
 
 // refusePart returns the error for an overrun in a part. For a split array, it counts in that part's rows.

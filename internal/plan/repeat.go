@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/oclrun/oclrun/internal/bounds"
+
 // A simulation launches a kernel on the same buffers again and again, perhaps
 // swapping them. So the plan of a call with only buffers and values can be kept,
 // and the next call, if it has like buffers and the same options, only puts
@@ -82,7 +84,7 @@ func (p *Plan) holdsForNewValues() bool {
 		return true
 	case p.GlobalRule >= GlobalByLength && p.checker.Size(p.sizeRequest()) != p.inferred:
 		return false
-	case p.IsPadded() && !p.checker.CanPad(launchOf(&p.Whole), p.Unpadded):
+	case p.IsPadded() && p.checker.CanPad(launchOf(&p.Whole), p.Unpadded) != bounds.Harmless:
 		return false
 	}
 	return p.checkAccesses() == nil

@@ -1,12 +1,6 @@
 package plan
 
-import (
-	"encoding/binary"
-	"slices"
-
-	"github.com/oclrun/oclrun/internal/bounds"
-	"github.com/oclrun/oclrun/internal/clc/sig"
-)
+import "github.com/oclrun/oclrun/internal/bounds"
 
 // Stored is the bytes of an array that a launch certainly stores to. It may store to others too.
 type Stored []bounds.Lattice
@@ -54,27 +48,7 @@ func (p *Plan) StoredInPart(cut *bounds.Cut, first, bands int, a *Argument) Stor
 	if p.checker == nil {
 		return nil
 	}
-	launch, facts := cut.Whole, slices.Clone(p.facts)
-	launch.Global[cut.Dim] = bands * cut.Band
-	for i, share := range cut.Shares {
-		switch share.Kind {
-		case bounds.PartStart:
-			facts[i].Bytes = integerBytes(p.Args[i].Param.Type, first*cut.Band)
-		case bounds.PartLen:
-			facts[i].Bytes = integerBytes(p.Args[i].Param.Type, bands*cut.Band)
-		case bounds.OwnRows:
-			facts[i].Size = int64(bands)*share.Band + share.Halos
-		}
-	}
 	c := p.bounds.NewChecker()
-	c.Bind(facts)
+	launch, _ := p.bindPart(c, cut, part{first, bands})
 	return p.appendStored(nil, c, launch, a)
-}
-
-// integerBytes returns n as a t. If that is no integer it returns nil, which the checker takes for unknown.
-func integerBytes(t *sig.Type, n int) []byte {
-	if t.Kind != sig.Int && t.Kind != sig.Uint {
-		return nil
-	}
-	return binary.LittleEndian.AppendUint64(nil, uint64(n))[:t.Size]
 }

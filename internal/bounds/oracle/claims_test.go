@@ -77,7 +77,7 @@ func (x *trial) checkPadding(l bounds.Launch, t *trace) {
 	for d := range l.Dims {
 		smaller[d] = max(smaller[d]-x.IntN(3), 1)
 	}
-	if smaller == l.Global || !x.checker.CanPad(l, smaller) {
+	if smaller == l.Global || x.checker.CanPad(l, smaller) != bounds.Harmless {
 		return
 	}
 	x.tally[paddings]++
