@@ -1,7 +1,6 @@
 package use
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/ir"
@@ -16,13 +15,13 @@ func (w *walker) builtin(in *ir.Instr, args []value) value {
 		return v
 	}
 	switch {
+	case !isKnown(name):
+		w.fail(in.At(), "a call of "+name)
 	case isCollective(name):
 		w.group = true
 		if strings.HasPrefix(name, "get_") {
 			w.asked |= 1
 		}
-	case isOpaque(name):
-		w.fail(in.At(), "a call of "+name)
 	case hasPrefix(name, "convert_", "mad24", "mul24"):
 		var d dims
 		for _, a := range args {
@@ -116,41 +115,4 @@ func (w *walker) aboutDimension(args []value) value {
 		return value{dims: w.memory()}
 	}
 	return value{}
-}
-
-func hasPrefix(name string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
-}
-
-func isCollective(name string) bool {
-	return name == "barrier" || name == "wait_group_events" ||
-		strings.Contains(name, "work_group") || strings.Contains(name, "sub_group")
-}
-
-func asksAboutWorkItem(name string) bool {
-	switch name {
-	case "get_global_id", "get_group_id", "get_local_id", "get_local_size", "get_enqueued_local_size", "get_num_groups",
-		"get_global_size", "get_global_offset", "get_work_dim", "get_global_linear_id", "get_local_linear_id",
-		"barrier", "wait_group_events":
-		return true
-	}
-	return hasPrefix(name, "work_group_", "sub_group_", "async_work_group_", "get_sub_group_")
-}
-
-// isOpaque reports whether a built-in function may start work, or learn of the work-item in a way of its own.
-func isOpaque(name string) bool {
-	switch {
-	case name == "enqueue_kernel", name == "enqueue_marker":
-		return true
-	case strings.HasPrefix(name, "get_"):
-		return !hasPrefix(name, "get_image_", "get_pipe_", "get_fence")
-	}
-	return strings.HasPrefix(name, "_") && !isHarmless(name)
-}
-
-// isHarmless reports whether a compiler intrinsic only computes a result from its arguments.
-func isHarmless(name string) bool {
-	rest, ok := strings.CutPrefix(name, "__builtin_")
-	return ok && hasPrefix(rest, "expect", "clz", "ctz", "popcount", "bswap", "bitreverse", "rotate", "fabs", "fma",
-		"sqrt", "inf", "nan", "huge_val", "isnan", "isinf", "shufflevector", "prefetch")
 }

@@ -26,12 +26,11 @@ func (w *walker) call(in *ir.Instr) value {
 	unordered := in.Unordered || w.frame.unordered
 	switch callee := in.Callee; {
 	case callee == nil:
-		if _, ok := w.linked[in.Name]; ok {
-			return w.external(in.Name, args, in.At())
-		}
-		return w.builtin(in, args)
+		return w.undeclared(in, args)
 	case asksAboutWorkItem(in.Name):
 		w.fail(in.At(), "a call of the source's own "+in.Name)
+	case w.mayGoAstray(in):
+		w.fail(in.At(), "a call of "+in.Name+", which may be the compiler's own,")
 	case callee.Ambiguous():
 		// Any overload may be the one that is called, or a built-in function of the same name.
 		w.branch(0)
@@ -45,6 +44,18 @@ func (w *walker) call(in *ir.Instr) value {
 		return value{dims: d}
 	}
 	return w.enter(in.Callee.Overloads[0], args, unordered, in.At())
+}
+
+// undeclared walks a call of a function that is built in, or a library's.
+func (w *walker) undeclared(in *ir.Instr, args []value) value {
+	if _, ok := w.linked[in.Name]; !ok {
+		return w.builtin(in, args)
+	}
+	v := w.external(in.Name, args, in.At())
+	if isKnown(in.Name) { // it may be either
+		v.dims |= w.number(w.builtin(in, args))
+	}
+	return v
 }
 
 // enter walks a call of one of the source's functions.
