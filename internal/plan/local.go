@@ -132,9 +132,6 @@ func (p *Plan) chooseLocal() {
 	usage, info := &p.Sig.Usage, p.Device.Info
 	maySplit := usage.Known && !usage.Group && !usage.Grid && info.OpenCL >= 110
 	most := min(p.MaxGroup, info.MaxWorkItemSizes[0], p.roomyGroup())
-	if !p.Sig.Needs.Complete && info.Type == "cpu" { // code that isn't at hand may have large private arrays
-		most = min(most, cpuSmallGroup)
-	}
 	if p.Device.Traits.CompilesPerShape || info.Type == "cpu" {
 		p.chooseFromFewSizes(most, maySplit)
 	} else {

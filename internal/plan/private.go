@@ -10,6 +10,9 @@ const (
 	assumedStack = 512 << 10
 	// smallVariables is the bytes that a work-item is allowed for the variables that sig.PrivateMemory leaves out.
 	smallVariables = 256
+	// unseenVariables is what it is allowed at least if some of the code isn't at hand. On a usual stack that gives
+	// groups of 64; those of 8 would make a simple kernel four times slower.
+	unseenVariables = 64 << 10
 )
 
 // roomyGroup returns the largest work-group that leaves half of a CPU thread's stack free.
@@ -21,7 +24,11 @@ func (k *Kernel) roomyGroup() int {
 	if stack == 0 {
 		stack = assumedStack
 	}
-	return max(stack/2/(max(k.Sig.Needs.Private.Most, 0)+smallVariables), 1)
+	each := max(k.Sig.Needs.Private.Most+smallVariables, smallVariables) // a bundle may hold any number
+	if !k.Sig.Needs.Complete {
+		each = max(each, unseenVariables)
+	}
+	return max(stack/2/each, 1)
 }
 
 // checkPrivate refuses a launch whose work-groups overflow the stack.

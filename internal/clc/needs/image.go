@@ -86,18 +86,21 @@ func (w *walker) addUse(use sig.ImageUse) {
 	}
 }
 
-// hideUnfollowed finds the images that a body names in any other way, such as in inline assembly.
+// hideUnfollowed finds the images that a body names in any other way.
 func (w *walker) hideUnfollowed(body syntax.Span) {
-	file := w.unit.File
+	w.hideNamed(body, func(at int, image *types.Object) bool { return w.unit.ObjectAt(at) == image && !w.followed[at] })
+}
+
+// hideInAssembly goes by spelling, since no name there is looked up.
+func (w *walker) hideInAssembly(s syntax.Span) {
+	w.hideNamed(s, func(at int, image *types.Object) bool { return w.unit.File.Text(at) == image.Name })
+}
+
+// hideNamed hides each image that a token in a span names.
+func (w *walker) hideNamed(s syntax.Span, names func(at int, image *types.Object) bool) {
 	for i, p := range w.params {
-		if p.Type.Kind != sig.Image {
-			continue
-		}
-		for at := body.Start + 1; at < body.End; at++ {
-			if file.Text(at) != p.Name || w.followed[at] || file.Text(at-1) == "." || file.Text(at-1) == "->" {
-				continue
-			}
-			if o := w.unit.ObjectAt(at); o == nil || o == p {
+		for at := s.Start; at < s.End && p.Type.Kind == sig.Image; at++ {
+			if names(at, p) {
 				w.addUse(sig.ImageUse{Param: i})
 			}
 		}

@@ -158,6 +158,8 @@ func (w *walker) node(n syntax.Node) {
 			w.image(n.X)
 		}
 		w.node(n.X)
+	case *syntax.Asm:
+		w.hideInAssembly(n.Span)
 	case *syntax.BadStmt, *syntax.BadExpr:
 		w.unread(n.Tokens())
 	default:
@@ -169,7 +171,7 @@ func (w *walker) node(n syntax.Node) {
 func (w *walker) choice(cond syntax.Expr, then, otherwise syntax.Node) {
 	w.node(cond)
 	v, err := w.unit.Constant(cond)
-	if v.N == 0 {
+	if err == nil && v.N == 0 {
 		then, otherwise = otherwise, then
 	}
 	if err != nil || hasLabel(otherwise) {

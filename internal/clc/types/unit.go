@@ -246,5 +246,8 @@ func sameParams(a, b *Signature) bool {
 }
 
 func sameParam(a, b *Type) bool {
+	if a.Kind == sig.Image && cmp.Or(a.Access, sig.ReadOnly) != cmp.Or(b.Access, sig.ReadOnly) {
+		return false
+	}
 	return Identical(a, b) && (a.Kind != sig.Pointer || a.Elem.Space == b.Elem.Space)
 }
