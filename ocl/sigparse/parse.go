@@ -50,7 +50,7 @@ func ParseInterface(source string, cfg Config) (Interface, error) {
 
 // Files returns the file at path and every file that it may include, in whichever branch of a conditional,
 // since each device's compiler takes its own. The keys are paths as includes resolve to them, and the values
-// UTF-8 text with LF line ends. An included file that doesn't exist is left out; ParseFile reports it.
+// text without a BOM and with LF line ends. An included file that doesn't exist is left out; ParseFile reports it.
 func Files(path string, cfg Config) (map[string]string, error) {
 	source, err := cpp.ReadSource(cfg.FS, path)
 	if err != nil {

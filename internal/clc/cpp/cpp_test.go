@@ -284,14 +284,16 @@ func TestDecode(t *testing.T) {
 		"\xef\xbb\xbfa\n":                   "a\n",
 		"\xff\xfea\x00\r\x00\n\x00\xe9\x00": "a\né\n",
 		"\xfe\xff\x00a\xd8\x3d\xde\x00":     "a😀\n",
-		"// caf\xe9 é\n":                    "// café é\n",
+		"// caf\xe9 é\n":                    "// caf\xe9 é\n",
+		"\xef\xbb\xbf\"\xe9\"":              "\"\xe9\"\n",
+		"\xff\xfea":                         "\ufffd\n",
 		"a\n\x1a":                           "a\n",
 	} {
 		if got, err := Decode([]byte(text)); err != nil || got != want {
 			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"\xff\xfea", "a\x00b\x00"} {
+	for _, text := range []string{"\x00a\x00b", "a\x00b\x00"} {
 		if got, err := Decode([]byte(text)); err == nil {
 			t.Errorf("%q: got %q, want an error", text, got)
 		}
