@@ -11,6 +11,8 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/driver"
@@ -32,10 +34,22 @@ const (
 type Bundle struct {
 	Library bool `json:"library,omitempty"`
 	// Digest identifies the source and options, so that only like bundles merge.
-	Digest  string   `json:"digest"`
-	Flags   []string `json:"flags,omitempty"`
-	Source  string   `json:"source,omitempty"`
-	Targets []Target `json:"targets"`
+	Digest string   `json:"digest"`
+	Flags  []string `json:"flags,omitempty"`
+	Source Text     `json:"source,omitempty"`
+	// Libraries are those that Source is to be linked to.
+	Libraries []Library `json:"libraries,omitempty"`
+	// Includes has a hash of what each search for a file found. Devices may take other branches, and so make other
+	// searches, but bundles merge only if the same search found the same.
+	Includes map[string]string `json:"includes,omitempty"`
+	Targets  []Target          `json:"targets"`
+}
+
+// A Library is what it takes to compile one again.
+type Library struct {
+	Digest string   `json:"digest"`
+	Flags  []string `json:"flags,omitempty"`
+	Source Text     `json:"source"`
 }
 
 // Target is what one kind of device needs. Signatures are per target, since a
@@ -45,8 +59,11 @@ type Target struct {
 	Kernels   []sig.Kernel    `json:"kernels,omitempty"`
 	Records   Records         `json:"records,omitzero"`
 	Interface sig.Interface   `json:"interface,omitzero"`
-	Size      int             `json:"size"`
-	Binary    []byte          `json:"-"`
+	// Header is set only while the target is stored: it is Interface.Header, if that isn't UTF-8.
+	Header    Text          `json:"header,omitempty"`
+	Variables sig.Variables `json:"variables,omitempty"`
+	Size      int           `json:"size"`
+	Binary    []byte        `json:"-"`
 }
 
 func isNil[T any](stream T) bool {
@@ -86,16 +103,21 @@ func (b *Bundle) Write(w io.Writer) error {
 
 // manifest returns b's JSON. The records are left out if they are what makes it too large.
 func (b *Bundle) manifest() ([]byte, error) {
-	text, err := json.Marshal(b)
+	stored := *b
+	stored.Targets = slices.Clone(b.Targets)
+	for i := range stored.Targets {
+		if t := &stored.Targets[i]; !utf8.ValidString(t.Interface.Header) {
+			t.Header, t.Interface.Header = Text(t.Interface.Header), ""
+		}
+	}
+	text, err := json.Marshal(stored)
 	if err != nil || len(text) <= MaxManifest {
 		return text, err
 	}
-	bare := *b
-	bare.Targets = slices.Clone(b.Targets)
-	for i := range bare.Targets {
-		bare.Targets[i].Records = Records{}
+	for i := range stored.Targets {
+		stored.Targets[i].Records = Records{}
 	}
-	return json.Marshal(bare)
+	return json.Marshal(stored)
 }
 
 // Read reads and checks a bundle. It allocates in step with what r delivers,
@@ -160,6 +182,10 @@ func decode(version uint32, manifest, binaries []byte) (*Bundle, error) {
 				}
 			}
 		}
+		t.Interface.Header, t.Header = t.Interface.Header+string(t.Header), ""
+		if version == 1 && (!b.Library || slices.ContainsFunc(b.Flags, allowsVariables)) {
+			t.Variables = sig.UnknownVariables
+		}
 		t.forgetUntrusted(version)
 		if err := t.checkRecords(); err != nil {
 			return nil, err
@@ -169,6 +195,12 @@ func decode(version uint32, manifest, binaries []byte) (*Bundle, error) {
 		return nil, errors.New("it has bytes that belong to no binary")
 	}
 	return &b, nil
+}
+
+// allowsVariables reports whether a flag selects a language that has program-scope variables.
+func allowsVariables(flag string) bool {
+	std, ok := strings.CutPrefix(strings.ToUpper(flag), "-CL-STD=")
+	return ok && !strings.HasPrefix(std, "CL1.")
 }
 
 // soundStrides reports whether each stride names a parameter or a dimension that exists.

@@ -191,7 +191,7 @@ func TestEveryNumberOfARecord(t *testing.T) {
 
 func TestRecordsYieldToTheLimit(t *testing.T) {
 	b := recorded(t, "k.cl", recordedSource)
-	b.Source = strings.Repeat("x", MaxManifest-len(recordedManifest(t)))
+	b.Source = Text(strings.Repeat("x", MaxManifest-len(recordedManifest(t))))
 	got, err := Read(bytes.NewReader(written(t, b)))
 	if err != nil {
 		t.Fatal(err)

@@ -52,7 +52,7 @@ func (h *header) pragmas(before int) {
 			return
 		}
 		h.nextPragma++
-		pack := p.Args[0].Text == "pack"
+		pack := p.Args[0].Text == "pack" || p.Args[0].Text == "options" || p.Args[0].Text == "align"
 		if pack || len(p.Args) > 1 && p.Args[0].Text == "OPENCL" && p.Args[1].Text == "EXTENSION" {
 			h.packed = h.packed || pack
 			h.text.WriteString(p.String() + "\n")

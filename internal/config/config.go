@@ -2,7 +2,11 @@
 // keeps nothing, so a program that changes a variable is heard at its next call.
 package config
 
-import "os"
+import (
+	"os"
+	"slices"
+	"strings"
+)
 
 // A Choice is what decides which device is the default one.
 type Choice struct {
@@ -31,3 +35,16 @@ func ICDFilenames() string { return os.Getenv("OCL_ICD_FILENAMES") }
 
 // DriverCacheOff reports whether the user has turned PoCL's own disk cache off.
 func DriverCacheOff() bool { return os.Getenv("POCL_KERNEL_CACHE") == "0" }
+
+// Variable returns the value of one of a driver's own variables.
+func Variable(name string) string { return os.Getenv(name) }
+
+// Variables returns, in order, NAME=value for each variable that is wanted and isn't empty.
+func Variables(wanted func(name string) bool) []string {
+	settings := slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		name, value, _ := strings.Cut(setting, "=")
+		return value == "" || !wanted(name)
+	})
+	slices.Sort(settings)
+	return settings
+}

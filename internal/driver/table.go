@@ -64,6 +64,9 @@ var table = []struct {
 	{isPoCLBefore6OnCPU, func(t *Traits, _ *Info) {
 		t.OverlapAborts = true // it miscounts the users of a kernel's loaded code
 	}},
+	{isPoCLBefore4OnCPU, func(t *Traits, _ *Info) {
+		t.LosesVariables = true // they lie in the code of each kernel and local size, which all programs share
+	}},
 	{isPoCLFrom7, func(t *Traits, _ *Info) {
 		t.SubBufferChangesRace = true // each enqueue walks the buffer's list of them, without its lock
 	}},
@@ -91,6 +94,8 @@ func isPoCLOnCPU(i *Info) bool          { return isPoCL(i) && i.Type == "cpu" }
 func isOclgrind(i *Info) bool           { return i.Platform == "Oclgrind" }
 
 func isPoCLFrom7(i *Info) bool { return poclVersion(i) >= 7 }
+
+func isPoCLBefore4OnCPU(i *Info) bool { return isPoCLBefore6OnCPU(i) && poclVersion(i) < 4 }
 
 func isPoCLBefore6OnCPU(i *Info) bool {
 	return poclVersion(i) > 0 && poclVersion(i) < 6 && i.Type == "cpu"

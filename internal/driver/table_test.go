@@ -28,7 +28,7 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		},
 		"PoCL 3": {
 			device(pocl, "OpenCL 3.0 PoCL 3.1+debian  Linux", "cpu", true, 0),
-			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ LosesVariables",
 		},
 		"PoCL 6": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", true, 0),

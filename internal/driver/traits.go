@@ -77,6 +77,9 @@ type Traits struct {
 	// BuiltInPrefix is what the compiler puts before the name of a kernel that is
 	// called like a built-in function.
 	BuiltInPrefix string
+	// LosesVariables says that the compiler accepts program-scope variables, but that what
+	// is written to one may be lost, or be seen by another program.
+	LosesVariables bool
 	// LinksMissingFunctions says that the linker accepts a call of a function that nothing defines.
 	LinksMissingFunctions bool
 	// PTX is the compute capability of a device that runs NVIDIA's instruction

@@ -21,7 +21,9 @@ type Set struct {
 	Libraries []*rt.ProgramHandle
 	// SaveLater leaves the disk cache to the launch that follows the build.
 	SaveLater bool
-	Err       error
+	// Replicated says that several copies of the program will share one launch.
+	Replicated bool
+	Err        error
 }
 
 // Option is one build option. The public type is defined over it.
@@ -66,6 +68,7 @@ func Merge[O ~struct {
 		all.Flags = append(all.Flags, s.Flags...)
 		all.Libraries = append(all.Libraries, s.Libraries...)
 		all.SaveLater = all.SaveLater || s.SaveLater
+		all.Replicated = all.Replicated || s.Replicated
 		all.Err = errors.Join(all.Err, s.Err)
 		if s.HasDevice {
 			all.Device, all.HasDevice = s.Device, true

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
@@ -93,7 +94,8 @@ func (w *worker) leaveDevice() {
 }
 
 func (w *worker) build(r *request) (err error) {
-	w.program, err = ocl.Build(r.source, append(slices.Clone(r.options), ocl.On(w.dev))...)
+	replicated := ocl.BuildOption(option.New(option.Set{Replicated: true}))
+	w.program, err = ocl.Build(r.source, append(slices.Clone(r.options), ocl.On(w.dev), replicated)...)
 	return err
 }
 

@@ -14,7 +14,8 @@ import (
 )
 
 // Run builds source once, runs its only kernel, and waits for the results.
-// Build options may stand among the arguments.
+// Build options may stand among the arguments. Program-scope variables start at
+// their initial values in each call.
 func Run(source string, args ...any) error {
 	call, dev, keep := callOf(source, args)
 	if keep && dev != nil {
@@ -72,7 +73,7 @@ func buildAndRun(call built.Call, keep bool, args []any) error {
 		p.Leave()
 		return err
 	}
-	if keep && !p.Origin.Includes() {
+	if keep && !p.Private && !p.Origin.LooksForFiles() {
 		p.Dev.Programs.Remember(call, cached)
 	}
 	return exec.KernelOf(cached, face).RunHeld(args, plan.Source)

@@ -1,17 +1,18 @@
 package program
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/bundle"
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/twin"
 	"github.com/oclrun/oclrun/ocl/device"
@@ -20,16 +21,16 @@ import (
 
 func export(h *rt.ProgramHandle, w io.Writer, withSource bool) error {
 	return with(h, "export", func(p *rt.Program, o *origin) error {
-		b := bundle.Bundle{Library: o.library, Digest: o.digest, Flags: o.flags}
+		b := bundle.Bundle{Library: o.library, Digest: o.digest, Flags: o.flags, Includes: o.includes}
 		if withSource {
-			b.Source = o.source
+			b.Source, b.Libraries = bundle.Text(o.source), o.libraries
 			if b.Source == "" {
 				return errors.New("its source is not at hand: it, or a library of it, was loaded without one")
 			}
 		}
 		data, err := o.binary(p)
 		if err == nil {
-			b.Targets = []bundle.Target{{Device: p.Dev.Info.Identity, Kernels: p.Sigs.All(), Records: bundle.RecordsOf(p.Sigs), Interface: o.iface, Binary: data}}
+			b.Targets = []bundle.Target{{Device: p.Dev.Info.Identity, Kernels: p.Sigs.All(), Records: bundle.RecordsOf(p.Sigs), Interface: o.iface, Variables: o.variables, Binary: data}}
 		} else if !withSource || !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
@@ -78,22 +79,44 @@ func load(r io.Reader, library bool, opts []Option) (*rt.ProgramHandle, error) {
 			return nil, err
 		}
 		slog.Debug("ocl: building a bundle's source", "why", err)
-		t.Flags = b.Flags
-		return request{sources: []Source{{Text: b.Source}}, library: library, digest: b.Digest}.buildFor(t)
+		return buildBundle(t.dev, b)
 	})
 }
 
+// buildBundle builds a bundle's source as it was first built, with each library compiled by itself.
+func buildBundle(d *rt.Device, b *bundle.Bundle) (*rt.Program, error) {
+	t := &target{Set: option.Set{Flags: b.Flags}, dev: d}
+	for _, l := range b.Libraries {
+		r := request{sources: []Source{{Text: string(l.Source)}}, library: true, digest: l.Digest}
+		lib, err := r.buildFor(&target{Set: option.Set{Flags: l.Flags}, dev: d})
+		if err != nil {
+			return nil, err
+		}
+		defer lib.Leave()
+		t.libs = append(t.libs, lib)
+	}
+	return request{sources: []Source{{Text: string(b.Source)}}, library: b.Library, digest: b.Digest, includes: b.Includes}.buildFor(t)
+}
+
 func loadTarget(d *rt.Device, b *bundle.Bundle, t *bundle.Target) (*rt.Program, error) {
-	described, err := json.Marshal(t)
+	alone := *b
+	alone.Targets = []bundle.Target{*t}
+	described, err := json.Marshal(alone)
 	if err != nil {
 		return nil, err
 	}
-	key := hash("bundle", b.Digest, b.Source, string(described), string(t.Binary))
+	key := hash("bundle", string(described), t.Interface.Header, string(t.Binary))
 	return d.Programs.Get(key, func() (*rt.Program, error) {
-		h, err := loadBinary(d, t.Binary, strings.Join(b.Flags, " "), b.Library)
-		o := &origin{key: key, digest: b.Digest, source: b.Source, flags: b.Flags, library: b.Library, iface: t.Interface, data: t.Binary}
+		o := &origin{
+			key: key, digest: b.Digest, source: string(b.Source), libraries: b.Libraries, includes: b.Includes, flags: b.Flags,
+			library: b.Library, iface: t.Interface, variables: t.Variables, variablePlace: "the bundle", data: t.Binary,
+		}
 		o.object = b.Library
-		return &rt.Program{Handle: h, Sigs: sig.NewRecordedSet(t.Kernels, t.Records.Kernels), Origin: o}, err
+		if err := o.checkVariables(d); err != nil {
+			return nil, err
+		}
+		h, err := loadBinary(d, t.Binary, strings.Join(b.Flags, " "), b.Library)
+		return &rt.Program{Handle: h, Sigs: sig.NewRecordedSet(t.Kernels, t.Records.Kernels), Origin: o, Private: o.private()}, err
 	})
 }
 
@@ -111,7 +134,7 @@ func noMatch(b *bundle.Bundle, d *rt.Device) error {
 }
 
 // Merge writes one bundle that holds all the binaries of several, which must
-// come from the same source and options. For a like device, the later one wins.
+// come from the same source, included files and options. For a like device, the later one wins.
 // It needs no driver.
 func Merge(w io.Writer, bundles ...io.Reader) error {
 	var all *bundle.Bundle
@@ -127,7 +150,12 @@ func Merge(w io.Writer, bundles ...io.Reader) error {
 		if b.Digest != all.Digest || b.Library != all.Library {
 			return fmt.Errorf("ocl: merge: bundle %d comes from another source, or other options, than the first", i+1)
 		}
-		all.Source = cmp.Or(b.Source, all.Source)
+		if err := mergeIncludes(all, b); err != nil {
+			return fmt.Errorf("ocl: merge: bundle %d %w", i+1, err)
+		}
+		if b.Source != "" {
+			all.Source, all.Libraries = b.Source, b.Libraries
+		}
 		for _, t := range b.Targets {
 			all.Targets = append(slices.DeleteFunc(all.Targets, func(old bundle.Target) bool { return old.Device == t.Device }), t)
 		}
@@ -137,6 +165,20 @@ func Merge(w io.Writer, bundles ...io.Reader) error {
 	}
 	if err := all.Write(w); err != nil {
 		return fmt.Errorf("ocl: merge: %w", err)
+	}
+	return nil
+}
+
+func mergeIncludes(all, b *bundle.Bundle) error {
+	if all.Includes == nil {
+		all.Includes = map[string]string{}
+	}
+	for _, search := range slices.Sorted(maps.Keys(b.Includes)) {
+		if earlier, ok := all.Includes[search]; ok && earlier != b.Includes[search] {
+			directive := strings.TrimRight(search, "0123456789abcdef ")
+			return fmt.Errorf("comes from another source than those before it: they differ in the file of %s", directive)
+		}
+		all.Includes[search] = b.Includes[search]
 	}
 	return nil
 }

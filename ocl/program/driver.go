@@ -11,6 +11,7 @@ type recipe struct {
 	object      bool     // compile without linking
 	link        bool     // then link,
 	objects     [][]byte // with these libraries
+	foreign     []byte   // or else, what LoadBinary was given
 }
 
 // refusal releases p, which the driver refused to make of text, and returns the error with its log.

@@ -21,9 +21,9 @@ import (
 // A compiler's own macros can't all be derived from device queries, so a tiny
 // kernel asks it. That costs a build, so it is done only for names that a
 // source consults, and the answers are kept on disk. A name that looks like the
-// user's own, such as an include guard, is guessed to be undefined, and the
-// real build is made to fail if the guess was wrong.
-const wrongGuess = "oclrun must ask the compiler about its macros"
+// user's own, such as an include guard, is guessed to be undefined. The real
+// build is made to fail if a guess or a kept answer is wrong.
+const wrongMacro = "oclrun must ask the compiler about its macros"
 
 // macros is what is known of one compiler's macros under some flags.
 type macros struct {
@@ -32,22 +32,26 @@ type macros struct {
 	table *built.MacroTable
 }
 
-func macrosOf(d *rt.Device, flags []string) *macros {
-	m := &macros{flags: strings.Join(flags, " ")}
-	m.key = hash("macros", identityKey(d.Info.Identity), m.flags)
+func (t *target) macros() *macros {
+	m := &macros{flags: strings.Join(t.Flags, " ")}
+	m.key = hash("macros", compilerKey(t.dev), m.flags)
 	m.table = rt.Process.Macros.Table(m.key)
 	return m
 }
 
 // lookup answers one run of the preprocessor, and remembers what it asked.
 type lookup struct {
-	table   *macros
-	known   built.Macros
-	defined map[string]string
-	guessed []string
+	table    *macros
+	known    built.Macros
+	injected map[string]bool
+	names    []string // all, in order
+	defined  map[string]string
+	guessed  []string
 }
 
-func (m *macros) lookup() *lookup { return &lookup{table: m, defined: map[string]string{}} }
+func (m *macros) lookup(injected map[string]bool) *lookup {
+	return &lookup{table: m, injected: injected, defined: map[string]string{}}
+}
 
 func (m *macros) load() built.Macros {
 	return m.table.Update(func(known built.Macros) built.Macros {
@@ -65,6 +69,7 @@ func (l *lookup) value(name string) (string, bool) {
 	if l.known == nil {
 		l.known = l.table.load()
 	}
+	l.names = append(l.names, name)
 	value, ok := l.known[name]
 	if !ok {
 		l.guessed = append(l.guessed, name)
@@ -83,7 +88,9 @@ var (
 )
 
 // doubtful reports whether any guess is.
-func (l *lookup) doubtful() bool { return slices.ContainsFunc(l.guessed, doubtfulGuess) }
+func (l *lookup) doubtful() bool {
+	return slices.ContainsFunc(l.guessed, func(name string) bool { return l.injected[name] || doubtfulGuess(name) })
+}
 
 // doubtfulGuess reports whether it is unwise to guess that a name is undefined.
 func doubtfulGuess(name string) bool {
@@ -96,19 +103,28 @@ func doubtfulGuess(name string) bool {
 	return reserved.MatchString(name) && !includeGuard.MatchString(name)
 }
 
-// guard returns the text that fails to compile if a guess was wrong.
+// guard returns the text that fails to compile if an answer was wrong. The preprocessor can compare only integers
+// and names; any other value rests on the table's key.
 func (l *lookup) guard() string {
 	var b strings.Builder
-	for _, name := range l.guessed {
-		fmt.Fprintf(&b, "#ifdef %s\n#error %s\n#endif\n", name, wrongGuess)
+	for i, name := range l.names {
+		value, defined := l.defined[name]
+		switch {
+		case !identifier.MatchString(name): // a feature test, whose condition has its own guard
+			continue
+		case !defined:
+			fmt.Fprintf(&b, "#ifdef %s\n", name)
+		case cpp.IsInteger(value):
+			fmt.Fprintf(&b, "#if defined %[1]s && (%[1]s) == (%[2]s)\n#else\n", name, value)
+		case value != name && identifier.MatchString(value):
+			b.WriteString("#define OCLRUN_PASTE(a, b) a##b\n#define OCLRUN_JOIN(a, b) OCLRUN_PASTE(a, b)\n")
+			fmt.Fprintf(&b, "#define oclrun_%[1]d_%[2]s 1\n#if OCLRUN_JOIN(oclrun_%[1]d_, %[3]s)\n#else\n", i, value, name)
+		default:
+			fmt.Fprintf(&b, "#ifndef %s\n", name)
+		}
+		fmt.Fprintf(&b, "#error %s: %s\n#endif\n", wrongMacro, name)
 	}
 	return b.String()
-}
-
-// provedWrong reports whether a build failed at guard's text.
-func (l *lookup) provedWrong(err error) bool {
-	e, refused := errors.AsType[*BuildError](err)
-	return refused && len(l.guessed) > 0 && strings.Contains(e.Log, wrongGuess)
 }
 
 // usual are asked about along with any other name, to save later probes.
@@ -120,6 +136,15 @@ var usual = strings.Fields(`__OPENCL_VERSION__ __OPENCL_C_VERSION__ CL_VERSION_1
 func (m *macros) learn(d *rt.Device, names []string) (err error) {
 	m.table.Update(func(known built.Macros) built.Macros {
 		known, err = m.ask(d, known, names)
+		return known
+	})
+	return err
+}
+
+// relearn asks the compiler about names, and forgets all that it has said before.
+func (m *macros) relearn(d *rt.Device, names []string) (err error) {
+	m.table.Update(func(built.Macros) (known built.Macros) {
+		known, err = m.ask(d, built.Macros{}, names)
 		return known
 	})
 	return err

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/oclrun/oclrun/internal/bundle"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/diskcache"
@@ -25,14 +27,20 @@ const objectEntry = "object"
 // objectEntry, then the binary.
 type origin struct {
 	recipe
-	key      built.Key
-	cache    diskcache.Cache
-	digest   string
-	source   string // complete, for bundles; "" if there is none
-	flags    []string
-	library  bool
-	includes bool
-	iface    sig.Interface
+	key           built.Key
+	cache         diskcache.Cache
+	digest        string
+	source        string // this and libraries are for bundles; "" if there is none
+	libraries     []bundle.Library
+	includes      map[string]string // as a bundle has them
+	flags         []string
+	library       bool
+	iface         sig.Interface
+	pieces        []clc.Piece // a library's code, if the driver has no linker
+	variables     sig.Variables
+	variablePlace string // of one that may be written to
+	looksForFiles bool
+	environment   environmentOptions
 	// cacheObject says that the build saves the object, which is quick to get.
 	// A launch then replaces it by the linked program, unless onlyObject is set.
 	cacheObject, onlyObject bool
@@ -45,14 +53,20 @@ type origin struct {
 
 func originOf(p *rt.Program) *origin { return p.Origin.(*origin) }
 
-// Includes reports whether the program's source read other files.
-func (o *origin) Includes() bool { return o.includes }
+// LooksForFiles implements built.Origin.
+func (o *origin) LooksForFiles() bool { return o.looksForFiles }
+
+// Outdated implements built.Origin.
+func (o *origin) Outdated() bool { return o.environment.changed() }
 
 // Family implements built.Origin.
 func (o *origin) Family() string { return o.digest }
 
 // compile follows the recipe.
 func (o *origin) compile(d *rt.Device) (cl.Program, error) {
+	if o.foreign != nil {
+		return loadForeign(d, o.foreign, o.recipe.flags)
+	}
 	p, err := compileSource(d, o.text, o.recipe.flags, o.object)
 	if err != nil {
 		return 0, err
@@ -97,13 +111,26 @@ func (o *origin) binary(p *rt.Program) (_ []byte, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.data == nil {
-		data, err := p.Binary(p.Handle)
+		data, err := o.readBinary(p, false)
 		if err != nil {
 			return nil, err
 		}
 		o.data = data
 	}
 	return bytes.Clone(o.data), nil
+}
+
+// readBinary asks the driver for the binary of p, or of a second build of it.
+func (o *origin) readBinary(p *rt.Program, again bool) ([]byte, error) {
+	if !again && !o.keepsHandleUnread() {
+		return p.Binary(p.Handle)
+	}
+	second, err := o.compile(p.Dev)
+	if err != nil {
+		return nil, err
+	}
+	defer second.Release()
+	return p.Binary(second)
 }
 
 // Save implements built.Origin. A failure is only a later miss.
@@ -127,25 +154,19 @@ func (o *origin) Save(p *rt.Program, shapes []string) {
 		return
 	}
 	o.saved = true
-	handle, err := p.Handle, error(nil)
-	if o.data != nil && grown {
-		// PoCL gives the same bytes ever after the first time. A second build of
-		// the source shares its folder in PoCL's own cache, and has the new code.
-		if config.DriverCacheOff() {
+	// PoCL gives the same bytes ever after the first time. A second build of
+	// the source shares its folder in PoCL's own cache, and has the new code.
+	again := o.data != nil && grown
+	if again && config.DriverCacheOff() {
+		return
+	}
+	if o.data == nil || again {
+		data, err := o.readBinary(p, again)
+		if err != nil {
+			slog.Debug("ocl: cannot get a binary for the cache", "err", err)
 			return
 		}
-		handle, err = o.compile(p.Dev)
-		defer handle.Release()
-	}
-	if err == nil && (o.data == nil || grown) {
-		var data []byte
-		if data, err = p.Binary(handle); err == nil {
-			o.data = data
-		}
-	}
-	if err != nil {
-		slog.Debug("ocl: cannot get a binary for the cache", "err", err)
-		return
+		o.data = data
 	}
 	o.cache.Put(o.key, append([]byte(strings.Join(o.shapes, ";")+"\n"), o.data...))
 }

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/clc"
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -18,7 +18,9 @@ import (
 // LoadBinary loads what another tool made: a driver's own bytes, SPIR-V or
 // SPIR. source gives the kernels' signatures. It is either the source that the
 // binary was made from, or only the kernels' declarations; their launches then
-// need GlobalSize and LocalSize.
+// need GlobalSize and LocalSize. Pass the defines and flags that it was made with.
+// For SPIR-V and SPIR, also define or undefine any compiler's macro, such as
+// cl_khr_fp64, that a signature depends on.
 //
 // The error wraps errors.ErrUnsupported if the device doesn't take SPIR-V or
 // SPIR. Unlike a bundle, data has no checksum, and PoCL ends the process if it
@@ -28,60 +30,71 @@ func LoadBinary(data []byte, source string, opts ...Option) (*Program, error) {
 		if len(data) == 0 || len(t.libs) > 0 {
 			return nil, errors.New("load: the binary is empty, or is to be linked")
 		}
-		flat, sigs, err := declarations(t, source)
+		d, err := t.declarations(source, isSPIRV(data) || isSPIR(data))
 		if err != nil {
 			return nil, err
 		}
-		key := hash("raw", string(data), flat, strings.Join(t.Flags, " "))
+		flags := strings.Join(t.Flags, " ")
+		key := hash("raw", string(data), t.Prelude, source, flags)
 		return t.dev.Programs.Get(key, func() (*rt.Program, error) {
-			h, err := loadForeign(t.dev, data, strings.Join(t.Flags, " "))
-			return &rt.Program{Handle: h, Sigs: sigs, Origin: &origin{key: key, digest: fmt.Sprintf("%x", key), flags: t.Flags}}, err
+			// The source may leave the binary's variables out.
+			o := &origin{key: key, digest: fmt.Sprintf("%x", key), flags: t.Flags}
+			o.variables, o.variablePlace = max(d.variables, sig.UnknownVariables), "<source>"
+			o.recipe = recipe{foreign: bytes.Clone(data), flags: flags}
+			if err := o.checkVariables(t.dev); err != nil {
+				return nil, err
+			}
+			h, err := o.compile(t.dev)
+			return &rt.Program{Handle: h, Sigs: sig.NewRecordedSet(d.kernels, d.records), Origin: o, Private: o.private()}, err
 		})
 	})
 	return (*Program)(h), err
 }
 
-// declarations reads a source that another compiler built, so this device's macros don't count.
-func declarations(t *target, source string) (string, *sig.Set, error) {
-	flat, err := cpp.Run([]cpp.Source{{Name: "<defines>", Text: t.Prelude}, {Name: "<source>", Text: source}}, cpp.Config{IncludeDirs: t.IncludeDirs})
-	if err != nil {
-		return "", nil, err
+// declarations reads a binary's source. A driver's own bytes come from its own compiler. Portable ones may come
+// from any, so only what holds in every view of the source counts.
+func (t *target) declarations(source string, portable bool) (*description, error) {
+	sources := []cpp.Source{{Name: "<defines>", Text: t.Prelude}, {Name: "<source>", Text: source}}
+	var views []view
+	own, unconfirmed := t.deviceView(sources) // the driver may have no compiler, or refuse mere declarations
+	if portable || unconfirmed != nil {
+		var err error
+		if views, err = t.possibleViews(sources); err != nil && unconfirmed != nil {
+			return nil, err
+		}
 	}
-	noKernel := errors.New("load: the source declares no kernel")
-	unit, failure := clc.Read(flat, nil)
+	if unconfirmed == nil {
+		views = append(views, view{own, "a macro or a condition"})
+	}
+	first, failure := describe(views[0].Result)
 	if failure != nil {
-		return "", nil, errors.Join(noKernel, twin.As[*sigparse.Error](failure))
+		return nil, errors.Join(errNoKernel, twin.As[*sigparse.Error](failure))
 	}
-	set := unit.Kernels()
-	sigs, records := set.All(), set.Records()
-	if len(sigs) == 0 {
-		return "", nil, noKernel
-	}
-	for i := range sigs {
-		// An empty body only stands in for the real one, so it proves nothing.
-		k, empty := &sigs[i], true
-		for _, p := range k.Params {
-			empty = empty && (p.Use.Unused || p.Type.Kind != sig.Pointer)
+	for _, v := range views[1:] {
+		if slices.Equal(v.Tokens, views[0].Tokens) && len(v.Pragmas)+len(views[0].Pragmas) == 0 {
+			continue
 		}
-		if empty && len(k.Needs.Images) == 0 {
-			k.Needs = sig.Needs{}
-		}
-		if empty || !k.Usage.Known {
-			k.Usage, records[i] = sig.Usage{Why: "its body is in a binary"}, nil
-			for j := range k.Params {
-				k.Params[j].Use = sig.Use{}
-			}
+		if other, failure := describe(v.Result); failure == nil {
+			first.narrow(other, v.macro)
 		}
 	}
-	return flat.Flat, sig.NewRecordedSet(sigs, records), nil
+	if len(first.kernels) == 0 {
+		return nil, errNoKernel
+	}
+	return first, nil
 }
+
+func isSPIRV(data []byte) bool { return bytes.HasPrefix(data, []byte("\x03\x02\x23\x07")) }
+
+// isSPIR reports whether data is LLVM bitcode.
+func isSPIR(data []byte) bool { return bytes.HasPrefix(data, []byte("BC\xC0\xDE")) }
 
 func loadForeign(d *rt.Device, data []byte, flags string) (cl.Program, error) {
 	unsupported := func(form string) error {
 		return fmt.Errorf("load: %s doesn't take %s: %w", d.Info.Name, form, errors.ErrUnsupported)
 	}
 	switch {
-	case bytes.HasPrefix(data, []byte("\x03\x02\x23\x07")):
+	case isSPIRV(data):
 		if !d.Can(cl.FnCreateProgramWithIL) || !strings.Contains(d.Info.IL, "SPIR-V") {
 			return 0, unsupported("SPIR-V")
 		}
@@ -93,7 +106,7 @@ func loadForeign(d *rt.Device, data []byte, flags string) (cl.Program, error) {
 			return 0, refusal(d, p, "", err)
 		}
 		return p, nil
-	case bytes.HasPrefix(data, []byte("BC\xC0\xDE")): // LLVM bitcode
+	case isSPIR(data):
 		if !d.Info.Has("cl_khr_spir") {
 			return 0, unsupported("SPIR")
 		}

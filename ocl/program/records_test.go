@@ -119,7 +119,7 @@ func TestALibraryLeavesPointersUnproved(t *testing.T) {
 // forThisDevice returns a sample's first signatures and records, with a binary that runs here, and no source.
 func forThisDevice(t *testing.T, data []byte) []byte {
 	b := ot.Must(bundle.Read(bytes.NewReader(data)))
-	fresh := ot.Must(bundle.Read(bytes.NewReader(exported(t, ot.Must(ocl.Build(b.Source)).Export)))).Targets[0]
+	fresh := ot.Must(bundle.Read(bytes.NewReader(exported(t, ot.Must(ocl.Build(string(b.Source))).Export)))).Targets[0]
 	b.Source, b.Targets = "", b.Targets[:1]
 	b.Targets[0].Device, b.Targets[0].Binary = fresh.Device, fresh.Binary
 	return exported(t, b.Write)

@@ -48,6 +48,11 @@ type Config struct {
 	// "__has_builtin(x)". A value equal to the name means that it is defined but stays unexpanded.
 	// Nil means Standard.
 	Predefined func(name string) (value string, defined bool)
+	// Injected names further macros that Predefined is asked about in ordinary text.
+	Injected map[string]bool
+	// Overruled holds the conditions, counted as they are evaluated, whose outcome a compiler has reversed; see
+	// Result.Guarded. If it isn't nil, a condition that can't be evaluated is false until it is overruled.
+	Overruled map[int]bool
 }
 
 // A Result is a preprocessed translation unit.
@@ -58,14 +63,27 @@ type Result struct {
 	Flat string
 	// Files lists each included file once, as resolved.
 	Files []string
+	// Searches lists each time that a file was looked for, in order.
+	Searches []Search
 	// Tokens is the expanded text. Its last token is of kind EOF.
 	Tokens []Token
 	// Pragmas lists, in order, the pragmas that aren't the preprocessor's own.
 	Pragmas []Pragma
+	// Foreign is for the caller to set. It names what makes the compiler read more than OpenCL C, if anything does.
+	Foreign string
 
-	names    []string // of files, as positions give them
-	comments []comment
-	macros   map[string]*macro
+	decisions []decision
+	names     []string // of files, as positions give them
+	comments  []comment
+	macros    map[string]*macro
+}
+
+// A Search is an #include that was taken, or a __has_include.
+type Search struct {
+	From  int    // 1 + the index of the search that found the file which holds it, or 0 in a Source
+	Name  string // as it is written, which says nothing of the machine
+	Found bool
+	Text  string // of a file that is included
 }
 
 // A Pragma is a #pragma line or a _Pragma operator.
@@ -214,7 +232,7 @@ func (p *preprocessor) readAll() Token {
 // copyPlain takes tokens straight from the file for as long as they need no preprocessing, as most don't.
 func (p *preprocessor) copyPlain() {
 	f := p.file
-	if p.top() != nil || p.err != nil || f.skipping() {
+	if p.top() != nil || p.err != nil || f.skipping() || len(p.cfg.Injected) > 0 {
 		return
 	}
 	for t := &f.tok; t.Kind != EOF && t.Text != "#" && f.comment == "" && len(p.Tokens) < min(cap(p.Tokens), maxTokens); f.advance() {

@@ -32,16 +32,18 @@ func placed(r *Result) []string {
 	return out
 }
 
-// checkFlat checks that Flat, with no file in reach, gives the same tokens at the same positions.
+// checkFlat checks that Flat and Guarded, with no file in reach, give the same tokens at the same positions.
 func checkFlat(t *testing.T, res *Result, cfg Config) {
 	t.Helper()
 	cfg.FS, cfg.IncludeDirs = fstest.MapFS{}, nil
-	again, err := Run([]Source{{"flat", res.Flat}}, cfg)
-	if err != nil {
-		t.Fatalf("%v in\n%s", err, res.Flat)
-	}
-	if got, want := placed(again), placed(res); !slices.Equal(got, want) {
-		t.Fatalf("Flat gives\n%q, not\n%q; it is\n%s", got, want, res.Flat)
+	for _, flat := range []string{res.Flat, res.Guarded()} {
+		again, err := Run([]Source{{"flat", flat}}, cfg)
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, flat)
+		}
+		if got, want := placed(again), placed(res); !slices.Equal(got, want) {
+			t.Fatalf("the text gives\n%q, not\n%q; it is\n%s", got, want, flat)
+		}
 	}
 }
 

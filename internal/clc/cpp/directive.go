@@ -148,7 +148,11 @@ func (p *preprocessor) condition(d directive) bool {
 	} else {
 		holds, onFiles = p.evalCondition(d)
 	}
-	if onFiles && p.err == nil {
+	if p.err != nil {
+		return false
+	}
+	holds = holds != p.cfg.Overruled[len(p.decisions)]
+	if onFiles {
 		// The driver doesn't see the same files, so it gets the answer instead of the question.
 		keyword := "#if "
 		if strings.HasPrefix(d.name.Text, "el") {
@@ -156,6 +160,7 @@ func (p *preprocessor) condition(d directive) bool {
 		}
 		p.replace(d, keyword+boolToken(holds).Text)
 	}
+	p.decide(holds)
 	return holds
 }
 
@@ -187,6 +192,9 @@ func (p *preprocessor) evalCondition(d directive) (holds, onFiles bool) {
 	p.inCondition = false
 	e := evaluator{Tokens: toks, wide: true}
 	v, err := e.Eval()
+	if err != nil && p.cfg.Overruled != nil && !onFiles && !errors.Is(err, ErrLimit) {
+		return false, false // the compiler may know an operator such as __is_identifier, and will say if it holds
+	}
 	if err != nil {
 		at := d.name
 		if e.Next < len(toks) {
@@ -246,6 +254,7 @@ func (p *preprocessor) hasInclude(at Token) bool {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		p.fail(at, "%w", err)
 	}
+	p.Searches = append(p.Searches, Search{From: p.file.search, Name: at.Text + "(" + spell(operand) + ")", Found: err == nil})
 	return err == nil
 }
 

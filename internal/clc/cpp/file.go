@@ -21,6 +21,7 @@ type file struct {
 	depth     int
 	path      string
 	dir       int // the index of the include folder that held it, or -1
+	search    int // as Search.From counts, the one that found it
 	raw       string
 	copied    int   // how much of raw is in Flat
 	name      int32 // as #line last set it
@@ -127,15 +128,15 @@ func (p *preprocessor) writeLine(line int, name int32) {
 	p.flat.WriteString("#line ")
 	p.flat.WriteString(strconv.Itoa(line))
 	p.flat.WriteByte(' ')
-	p.flat.WriteString(quote(p.names[name]))
+	p.flat.WriteString(Quote(p.names[name]))
 	p.flat.WriteByte('\n')
 	if p.flat.Len() > 2*maxBytes {
 		p.exceed(Token{file: name, Line: int32(line), Col: 1}, "more than %d MiB of text", maxBytes>>20)
 	}
 }
 
-// quote returns s as a C string literal that holds no trigraph and is valid UTF-8.
-func quote(s string) string {
+// Quote returns s as a C string literal that holds no trigraph and is valid UTF-8.
+func Quote(s string) string {
 	b := append(make([]byte, 0, 64), '"')
 	valid := utf8.ValidString(s)
 	for _, c := range []byte(s) {
@@ -183,7 +184,9 @@ func (p *preprocessor) include(d directive) {
 		p.file.conds[i].moved = true
 	}
 	p.cut(d)
+	p.Searches = append(p.Searches, Search{From: p.file.search, Name: d.name.Text + " " + spell(args), Found: true, Text: text})
 	p.open(name, text, dir, d.name)
+	p.file.search = len(p.Searches)
 }
 
 // find resolves the operand of an #include to a path, and the index of the include folder that holds it.

@@ -148,7 +148,7 @@ func (p *preprocessor) lookup(t Token) *macro {
 	if m, ok := p.macros[name]; ok {
 		return m
 	}
-	if !p.inCondition && !isReserved(name) || isBuiltin(name) || isFeatureTest(name) || name == "defined" {
+	if !p.inCondition && !isReserved(name) && !p.cfg.Injected[name] || isBuiltin(name) || isFeatureTest(name) || name == "defined" {
 		return nil
 	}
 	if m := p.ask(name, t); m != nil && !m.inert {

@@ -20,10 +20,10 @@ func (p *parser) addAttributeList(list *[]*Attribute, at int) {
 		*list = append(*list, p.attribute(at))
 		return
 	}
-	if p.toks[at+2].Text != "(" || p.file.after(at+2) != end-1 {
+	if p.toks[at+2].Text != "(" || p.file.After(at+2) != end-1 {
 		p.unexpected(at + 2)
 	}
-	for i := at + 3; i < end-2; i = max(p.file.after(i), p.afterAttribute(i)) {
+	for i := at + 3; i < end-2; i = max(p.file.After(i), p.afterAttribute(i)) {
 		if p.toks[i].Kind == cpp.Ident {
 			*list = append(*list, p.attribute(i))
 		}

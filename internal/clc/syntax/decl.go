@@ -178,7 +178,7 @@ func (p *parser) tagged(at int) *Tagged {
 }
 
 func (p reading) taggedBody(t *Tagged, body *bodyRule) {
-	t.Defined, t.End = true, p.file.after(t.End)
+	t.Defined, t.End = true, p.file.After(t.End)
 	for i := range body.Members {
 		t.Members = append(t.Members, p.decl(&body.Members[i], false))
 	}
@@ -249,7 +249,7 @@ func (p *parser) addTail(d *Declarator, run Span) int {
 		switch word := p.toks[i].Text; {
 		case word == "[":
 			d.Sizes = append(d.Sizes, p.size(i))
-			i = p.file.after(i)
+			i = p.file.After(i)
 		case Classify(word) == AttributeWord:
 			i = p.addAttributes(&d.Attributes, i)
 		case annotates(word):
@@ -265,7 +265,7 @@ func (p *parser) addTail(d *Declarator, run Span) int {
 
 func (p *parser) size(open int) Size {
 	s := Size{At: open}
-	i, end := open+1, p.file.after(open)-1
+	i, end := open+1, p.file.After(open)-1
 	for ; p.toks[i].Text == "static" || Classify(p.toks[i].Text) == Qualifier; i++ {
 		s.Restrict = s.Restrict || Bare(p.toks[i].Text) == "restrict"
 	}
@@ -277,7 +277,7 @@ func (p *parser) size(open int) Size {
 
 func (p reading) params(rule *paramsRule) *Params {
 	open := p.spanOf(rule.Open).Start
-	params := &Params{Span: Span{open, p.file.after(open)}, List: make([]*Decl, len(rule.List)), Ellipsis: p.spanOf(rule.Ellipsis).Start}
+	params := &Params{Span: Span{open, p.file.After(open)}, List: make([]*Decl, len(rule.List)), Ellipsis: p.spanOf(rule.Ellipsis).Start}
 	scope := p.openScope()
 	for i := range rule.List {
 		param := &rule.List[i]

@@ -119,7 +119,7 @@ func (p *parser) prefixed() Expr {
 func (p *parser) atParenthesizedType() bool { return p.text() == "(" && p.startsType(p.pos+1) }
 
 func (p *parser) parenthesizedType() *TypeName {
-	end := p.file.after(p.pos)
+	end := p.file.After(p.pos)
 	name := p.typeName(Span{p.pos + 1, end - 1})
 	p.pos = end
 	return name
@@ -129,7 +129,7 @@ func (p *parser) measure(op string) Expr {
 	at := p.pos
 	p.pos++
 	var of Node
-	if p.atParenthesizedType() && p.file.Text(p.file.after(p.pos)) != "{" {
+	if p.atParenthesizedType() && p.file.Text(p.file.After(p.pos)) != "{" {
 		of = p.parenthesizedType()
 	} else {
 		of = p.unary()
@@ -227,7 +227,7 @@ func (p *parser) blockLiteral() Expr {
 	at := p.pos
 	p.pos++
 	for p.toks[p.pos].Kind == cpp.Ident || p.text() == "(" || p.text() == "*" {
-		p.pos = p.file.after(p.pos)
+		p.pos = p.file.After(p.pos)
 	}
 	body := p.block()
 	return &BlockLiteral{p.anchor(at, at), body}
@@ -265,7 +265,7 @@ func (p *parser) skipDesignators() bool {
 	for {
 		switch {
 		case p.text() == "[":
-			p.pos = p.file.after(p.pos)
+			p.pos = p.file.After(p.pos)
 		case p.accept("."):
 			p.name()
 		case p.pos == start:

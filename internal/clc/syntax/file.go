@@ -112,13 +112,13 @@ func (f *File) delimit(start int) *External {
 	e := &External{Span: Span{start, start}}
 	initialized := false
 	members := -1 // where a brace would open a struct, union or enum, and not a function's body
-	for ; ; e.End = f.after(e.End) {
+	for ; ; e.End = f.After(e.End) {
 		e.End = f.afterAttributes(e.End)
 		switch word := f.Text(e.End); {
 		case word == ";" || word == "":
 			return e
 		case word == "{" && e.End != members && !initialized:
-			e.Body = Span{e.End, f.after(e.End)}
+			e.Body = Span{e.End, f.After(e.End)}
 			return e
 		case word == "=":
 			initialized = true
@@ -165,7 +165,7 @@ func (f *File) FunctionName(e *External) int {
 		return -1
 	}
 	name := e.Start
-	for i := e.Start; i < e.End; i = max(f.after(i), f.afterWord(i)) {
+	for i := e.Start; i < e.End; i = max(f.After(i), f.afterWord(i)) {
 		if f.isName(i) && f.Text(i+1) == "(" {
 			name = i
 		}

@@ -153,7 +153,7 @@ func (l *declLexer) skipTail() {
 	for {
 		switch word := l.word(); {
 		case word == "[":
-			l.at = l.file.after(l.at)
+			l.at = l.file.After(l.at)
 		case annotates(word):
 			l.at = l.file.afterOperand(l.at)
 		case word == "=", word == ":":

@@ -6,7 +6,7 @@ import "github.com/oclrun/oclrun/internal/clc/cpp"
 func (p *parser) block() *Block {
 	start := p.pos
 	p.expect("{")
-	scope, end := p.openScope(), p.file.after(start)-1
+	scope, end := p.openScope(), p.file.After(start)-1
 	var list []Stmt
 	for p.pos < end {
 		var s Stmt
@@ -28,7 +28,7 @@ func (p *parser) afterBadStatement(start, end int) int {
 	i := start
 	for i < end {
 		word := p.toks[i].Text
-		i = p.file.after(i)
+		i = p.file.After(i)
 		if i > p.pos && (word == ";" || word == "{") {
 			break
 		}

@@ -4,8 +4,8 @@ import "github.com/oclrun/oclrun/internal/clc/cpp"
 
 // The methods here step over tokens without understanding them.
 
-// after returns the index that follows token i, or the bracket that closes it.
-func (f *File) after(i int) int {
+// After returns the index that follows token i, or the bracket that closes it.
+func (f *File) After(i int) int {
 	switch f.Text(i) {
 	case "(", "[", "{":
 		return int(f.match[i]) + 1
@@ -16,7 +16,7 @@ func (f *File) after(i int) int {
 // afterOperand returns the index that follows the word at i and any parentheses behind it.
 func (f *File) afterOperand(i int) int {
 	if f.Text(i+1) == "(" {
-		return f.after(i + 1)
+		return f.After(i + 1)
 	}
 	return i + 1
 }
@@ -29,7 +29,7 @@ func (f *File) afterWord(i int) int {
 	word := f.Text(i)
 	class := Classify(word)
 	if class == AttributeWord || class == Typeof || Bare(word) == "kernel_exec" {
-		return f.after(i + 1)
+		return f.After(i + 1)
 	}
 	return i + 1
 }
@@ -53,7 +53,7 @@ func (f *File) afterTag(i int) int {
 // afterValue returns where the expression that starts at i ends: at a comma or a semicolon of its own
 // level, or at the bracket around it.
 func (f *File) afterValue(i int) int {
-	for choices := 0; ; i = f.after(i) {
+	for choices := 0; ; i = f.After(i) {
 		switch f.Text(i) {
 		case "?":
 			choices++
@@ -76,7 +76,7 @@ func (f *File) statementEnd(i int) int {
 		case "", ";", ")", "]", "}":
 			return i
 		}
-		i = f.after(i)
+		i = f.After(i)
 	}
 }
 

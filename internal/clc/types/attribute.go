@@ -52,7 +52,7 @@ func (c *checker) addAttribute(to *attributes, a *syntax.Attribute) (err *syntax
 	case "address_space", "opencl_global", "opencl_local", "opencl_constant":
 		c.note(a.Start, "the attribute "+a.Name)
 		fallthrough
-	case "mode", "ms_struct":
+	case "mode", "ms_struct", "matrix_type", "neon_vector_type", "neon_polyvector_type", "scalar_storage_order":
 		to.retyped = true
 		return errorAt(a.Start, "the attribute %s is not supported", a.Name)
 	}

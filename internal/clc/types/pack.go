@@ -1,23 +1,51 @@
 package types
 
 import (
+	"regexp"
 	"sort"
+	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 )
 
 // A packChange is a #pragma pack: from a token on, no member is aligned to more than most, unless that is 0.
-type packChange struct{ from, most int }
+type packChange struct {
+	from, most int
+	// unknown is a pragma whose effect on layouts isn't known. No change follows it.
+	unknown *cpp.Pragma
+}
+
+// packForm is the forms that all compilers read alike, with tokens joined by spaces.
+var packForm = regexp.MustCompile(`^pack \( (|show |[0-9]\w* |(push|pop) (, [A-Za-z_]\w* )?(, [0-9]\w* )?)\)$`)
 
 func packChanges(src *cpp.Result) (changes []packChange) {
 	var s packState
-	for _, p := range src.Pragmas {
-		if p.Args[0].Text == "pack" && len(p.Args) >= 3 {
-			s.obey(p.Args[2 : len(p.Args)-1])
-			changes = append(changes, packChange{p.Before, s.most})
+	for i, p := range src.Pragmas {
+		switch p.Args[0].Text {
+		case "pack":
+			var words []string
+			for _, t := range p.Args {
+				words = append(words, t.Text)
+			}
+			if packForm.MatchString(strings.Join(words, " ")) {
+				s.obey(p.Args[2 : len(p.Args)-1])
+				changes = append(changes, packChange{from: p.Before, most: s.most})
+				continue
+			}
+			fallthrough
+		case "options", "align", "ms_struct", "scalar_storage_order":
+			return append(changes, packChange{from: p.Before, unknown: &src.Pragmas[i]})
 		}
 	}
 	return changes
+}
+
+// unknownLayoutAt returns the pragma that keeps layouts from being known at a token, or nil.
+func unknownLayoutAt(changes []packChange, at int) *cpp.Pragma {
+	if n := len(changes); n > 0 && changes[n-1].from <= at {
+		return changes[n-1].unknown
+	}
+	return nil
 }
 
 func packingAt(changes []packChange, at int) int {

@@ -96,6 +96,9 @@ func (c *checker) defineStruct(r *Record, kind sig.Kind, s *syntax.Tagged) {
 	var members []Declared
 	for _, decl := range s.Members {
 		base := c.specifiers(decl.Specs)
+		if decl.Specs.Has("static") || decl.Specs.Has("typedef") {
+			r.err = cmp.Or(r.err, errorAt(decl.Start, "OpenCL C has no static or typedef members"))
+		}
 		anonymous := decl.Specs.Tagged != nil && decl.Specs.Tagged.Tag == nil
 		for _, declarator := range decl.Declarators {
 			d := c.declarator(base, declarator)
@@ -116,6 +119,12 @@ func (c *checker) defineStruct(r *Record, kind sig.Kind, s *syntax.Tagged) {
 	r.Fields = make([]Field, len(members))
 	for i, m := range members {
 		r.Fields[i] = Field{Name: m.Name, Type: m.Type}
+	}
+	if len(members) == 0 && c.foreign != nil {
+		r.err = cmp.Or(r.err, errorAt(s.Start, "C and C++ disagree on the size of an empty struct"))
+	}
+	if p := unknownLayoutAt(c.packing, s.End-1); p != nil {
+		r.err = cmp.Or(r.err, errorAt(s.Start, "the layout follows %q, which is not supported; use #pragma pack(N) or attributes", p.String()))
 	}
 	if r.err == nil {
 		r.layout, r.err = c.layOut(r, kind, members, s.Start)

@@ -7,7 +7,7 @@ type targets struct{ breaks, continues, cases bool }
 
 func (c *checker) body(fn *Func) *Body {
 	block := c.file.Body(fn.Def)
-	c.fn, c.problem, c.targets = fn, nil, targets{}
+	c.fn, c.problem, c.targets = fn, c.foreign, targets{}
 	c.open()
 	for _, o := range fn.Type.Func.scope {
 		c.declare(o)

@@ -65,6 +65,7 @@ type checker struct {
 	file *syntax.File
 	scopes
 	packing []packChange
+	foreign *syntax.Error // see foreignPart
 
 	// The tables are indexed by token.
 	types    []*Type
@@ -82,6 +83,7 @@ func Check(file *syntax.File) *Unit {
 	tokens := len(file.Src.Tokens)
 	u := &Unit{File: file, Externals: make([]External, len(file.Externals))}
 	u.checker = checker{file: file, packing: packChanges(file.Src), types: make([]*Type, tokens), objects: make([]*Object, tokens)}
+	u.foreign = foreignPart(file)
 	u.names = make(map[string]*Object)
 	for i, e := range file.Externals {
 		u.Externals[i] = u.external(e)

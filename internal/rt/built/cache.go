@@ -61,7 +61,7 @@ func NewCache[D Device](owner D, dev *core.Device, queues *queue.Set) *Cache[D] 
 
 // Get returns the program for key, entered. The caller holds the device. Only one
 // of the goroutines that ask for a missing key calls build, which sets the
-// program's Handle, Sigs and Origin.
+// program's Handle, Sigs, Origin and Private. For a private program each of them does.
 func (c *Cache[D]) Get(key Key, build func() (*Program[D], error)) (*Program[D], error) {
 	for {
 		e, isNew := c.entry(key)
@@ -74,7 +74,7 @@ func (c *Cache[D]) Get(key Key, build func() (*Program[D], error)) (*Program[D],
 		if e.err != nil {
 			return nil, e.err
 		}
-		if e.program.Enter() { // otherwise it has just been evicted
+		if e.program != nil && e.program.Enter() { // otherwise it is private, or has just been evicted
 			e.program.touch()
 			return e.program, nil
 		}
@@ -100,7 +100,7 @@ func (c *Cache[D]) complete(key Key, e *entry[D], p *Program[D], err error) {
 		p.lastUse.Store(c.clock.Add(1))
 	}
 	c.mu.Lock()
-	if err == nil {
+	if err == nil && !p.Private {
 		e.program = p
 	} else {
 		e.err = err
@@ -109,6 +109,9 @@ func (c *Cache[D]) complete(key Key, e *entry[D], p *Program[D], err error) {
 	evicted := c.evict()
 	c.mu.Unlock()
 	close(e.done)
+	if err == nil && p.Private {
+		p.release() // the cache's hold
+	}
 	if evicted != nil {
 		evicted.release()
 	}
@@ -145,7 +148,7 @@ func (c *Cache[D]) Enter(call Call) *Kernel[D] {
 	c.mu.RLock()
 	k := c.byCall[call]
 	c.mu.RUnlock()
-	if k == nil || !k.Program.Enter() {
+	if k == nil || k.Program.Origin.Outdated() || !k.Program.Enter() {
 		return nil
 	}
 	k.Program.touch()

@@ -15,8 +15,10 @@ type Origin[D Device] interface {
 	// Save stores the program in the disk cache, unless that has it with all
 	// the given launch shapes.
 	Save(p *Program[D], shapes []string)
-	// Includes reports whether its source read other files, which may change.
-	Includes() bool
+	// LooksForFiles reports whether its source read other files, or asked whether they exist. They may change.
+	LooksForFiles() bool
+	// Outdated reports whether the driver's environment gives other build options by now.
+	Outdated() bool
 	// Family is the same for all programs of one source, built or loaded.
 	Family() string
 }
@@ -28,6 +30,8 @@ type Program[D Device] struct {
 	Handle cl.Program
 	Sigs   *sig.Set
 	Origin Origin[D]
+	// Private says that its variables may change, so it belongs to the one who asked for it, and no cache keeps it.
+	Private bool
 
 	cache   *Cache[D]
 	key     Key

@@ -1,0 +1,117 @@
+package types
+
+import (
+	"github.com/oclrun/oclrun/internal/clc/cpp"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/syntax"
+)
+
+// Variables says whether the source has variables that outlive a launch, and names a token of one that may be
+// written to. Every build asks, so it reads bodies as tokens and parses none. In doubt a variable is written to.
+func (u *Unit) Variables() (kind sig.Variables, at int) {
+	if u.foreign != nil {
+		kind = sig.UnknownVariables // a namespace may hold any
+	}
+	writable := map[string]*Object{}
+	for i := range u.Externals {
+		e := &u.Externals[i]
+		if e.Err != nil && !e.Typedef && !e.Kernel && e.Body.Empty() {
+			kind = max(kind, u.declaredByWords(e.Start, e.End))
+			if kind == sig.WrittenVariables {
+				return kind, e.Start
+			}
+		}
+		for _, d := range e.Declared {
+			o := u.objects[d.At]
+			if d.Name == "" || !e.Body.Empty() || o == nil || o.Kind != Variable || o.Type.Kind == sig.Sampler {
+				continue
+			}
+			elem, _ := innermost(o.Type)
+			if o.Type.Space == Constant || elem.Space == Constant {
+				continue
+			}
+			kind = max(kind, sig.ReadOnlyVariables)
+			if !elem.Const {
+				writable[o.Name] = o
+			}
+		}
+		for at := e.Body.Start; at < e.Body.End; at++ {
+			if word := u.File.Text(at); word != "static" && word != "extern" || u.File.Text(at-1) == "[" {
+				continue
+			}
+			start := at
+			for u.File.Src.Tokens[start-1].Kind == cpp.Ident { // qualifiers may come first
+				start--
+			}
+			inner := u.declaredByWords(start, e.Body.End)
+			if inner == sig.WrittenVariables {
+				return inner, at
+			}
+			kind = max(kind, inner)
+		}
+	}
+	if len(writable) > 0 {
+		for at, t := range u.File.Src.Tokens {
+			if o := writable[t.Text]; o != nil && u.mayWrite(at, o) {
+				return sig.WrittenVariables, at
+			}
+		}
+	}
+	return kind, 0
+}
+
+// innermost returns what is left of a type after all its subscripts, and their number.
+func innermost(t *Type) (elem *Type, subscripts int) {
+	for ; t.Kind == sig.Array; t = t.Elem {
+		subscripts++
+	}
+	return t, subscripts
+}
+
+// declaredByWords judges a declaration by its qualifiers alone. Without static or global it may be no variable's.
+func (u *Unit) declaredByWords(start, end int) sig.Variables {
+	most := sig.UnknownVariables
+	limit := sig.WrittenVariables
+	for at := start; at < end; at = u.File.After(at) {
+		switch syntax.Bare(u.File.Text(at)) {
+		case "static", "global":
+			most = sig.WrittenVariables
+		case "constant", "sampler_t":
+			limit = sig.NoVariables
+		case "const":
+			limit = min(limit, sig.ReadOnlyVariables)
+		case "*": // the qualifiers so far are those of what it points to
+			limit = sig.WrittenVariables
+		case ";", "=":
+			return min(most, limit)
+		}
+	}
+	return min(most, limit)
+}
+
+// mayWrite reports whether a token with a variable's name does more than declare it, or read a number from it.
+func (u *Unit) mayWrite(at int, o *Object) bool {
+	if named := u.objects[at]; named != nil && named.At == at {
+		return false
+	}
+	if u.foreign != nil {
+		return true // a reference needs no &
+	}
+	elem, subscripts := innermost(o.Type)
+	before, after := at-1, at+1
+	for ; subscripts > 0 && u.File.Text(after) == "["; subscripts-- {
+		after = u.File.After(after)
+	}
+	if subscripts > 0 || !elem.IsNumber() || before < 0 {
+		return true
+	}
+	for before > 0 && u.File.Text(before) == "(" && u.File.Text(after) == ")" {
+		before, after = before-1, after+1
+	}
+	switch u.File.Text(after) {
+	case "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--", ".", "[":
+		return true
+	}
+	t := u.File.Src.Tokens[before]
+	return t.Text == "&" || t.Text == "++" || t.Text == "--" || t.Kind == cpp.String // an operand of asm
+}
