@@ -60,6 +60,7 @@ func TestVariables(t *testing.T) {
 		sig.NoVariables: {
 			"constant int t[2][2] = {0}; const sampler_t s = 0; struct a { int n; }; enum { e }; typedef int i; int f(global int *);",
 			"void f(int a[static 1]) { static constant int n = 1; constant static int m = 2; }", "constant char *constant name = 0;",
+			"static global int *f(int &x);", "struct s { int a @ 1; };",
 		},
 		sig.ReadOnlyVariables: {
 			"const global int t[] = {1};", "global int t[2][2]; int f(int i) { return abs(t[i][0]) + 1; }", "void f(void) { static const int n = 1; }",

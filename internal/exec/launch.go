@@ -32,6 +32,7 @@ func (k *Kernel) newLaunch() *launch {
 	n := len(k.planner.Sig.Params)
 	l := &launch{kernel: k, plan: k.planner.NewPlan(), values: make([]queue.Arg, n), places: make([]place, n)}
 	l.op.Dev, l.op.Name = k.Program().Dev, k.planner.Sig.Name
+	l.op.Variables = k.Program().Variables
 	return l
 }
 

@@ -21,6 +21,8 @@ type Use struct {
 type Op struct {
 	Dev  *Device
 	Uses []Use
+	// Variables is that of the program whose kernel it launches, if any.
+	Variables *queue.Ref
 	transfer.Op
 }
 
@@ -32,6 +34,9 @@ func (o *Op) prepare() {
 	o.On(o.Dev.Queues, o.Dev.Transfers)
 	for _, u := range o.Uses {
 		o.Use(&u.Mem.ref, u.Write)
+	}
+	if o.Variables != nil {
+		o.Use(o.Variables, true)
 	}
 }
 

@@ -69,6 +69,25 @@ func TestVariablesBelongToOneBuild(t *testing.T) {
 	}
 }
 
+// The two kernels share no buffer, so only the variable can put them in order.
+func TestVariablesOrderLaunches(t *testing.T) {
+	p := ot.Must(ocl.Build(`volatile __global int total = 0;
+		__kernel void add(int n) { for (int i = 0; i < n; i++) total++; }
+		__kernel void get(__global int *out) { *out = total; }`, withVariables(t)))
+	add, n := ot.Must(p.Kernel("add")), int32(5_000_000)
+	if ot.Traits(t).Simulator {
+		n = 100
+	}
+	var got int32
+	ot.Check(t, p.Run("get", &got))
+	for round := range int32(3) {
+		ot.Check(t, add.Enqueue(n, ocl.GlobalSize(1)))
+		ot.Must(add.Start(n, ocl.GlobalSize(1)))
+		ot.Check(t, p.Run("get", &got))
+		ot.Equal(t, []int32{got}, []int32{2 * n * (round + 1)})
+	}
+}
+
 func TestReadingABinaryLeavesVariablesAlone(t *testing.T) {
 	std := withVariables(t)
 	t.Setenv("OCL_CACHE", "off")

@@ -56,7 +56,7 @@ func (t *target) possibleViews(sources []cpp.Source) (views []view, err error) {
 	}
 	var consulted []string
 	try := func(label string, macros map[string]string) {
-		src, failure := cpp.Run(sources, cpp.Config{IncludeDirs: t.IncludeDirs, Predefined: func(name string) (string, bool) {
+		src, failure := cpp.Run(sources, cpp.Config{IncludeDirs: t.IncludeDirs, Overruled: map[int]bool{}, Predefined: func(name string) (string, bool) {
 			if otherValues(name) != nil && !slices.Contains(consulted, name) {
 				consulted = append(consulted, name)
 			}

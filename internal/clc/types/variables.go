@@ -1,6 +1,8 @@
 package types
 
 import (
+	"slices"
+
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
@@ -9,17 +11,12 @@ import (
 // Variables says whether the source has variables that outlive a launch, and names a token of one that may be
 // written to. Every build asks, so it reads bodies as tokens and parses none. In doubt a variable is written to.
 func (u *Unit) Variables() (kind sig.Variables, at int) {
-	if u.foreign != nil {
-		kind = sig.UnknownVariables // a namespace may hold any
-	}
 	writable := map[string]*Object{}
 	for i := range u.Externals {
 		e := &u.Externals[i]
-		if e.Err != nil && !e.Typedef && !e.Kernel && e.Body.Empty() {
-			kind = max(kind, u.declaredByWords(e.Start, e.End))
-			if kind == sig.WrittenVariables {
-				return kind, e.Start
-			}
+		kind = max(kind, u.hiddenVariables(e.External))
+		if kind == sig.WrittenVariables {
+			return kind, e.Start
 		}
 		for _, d := range e.Declared {
 			o := u.objects[d.At]
@@ -66,6 +63,22 @@ func innermost(t *Type) (elem *Type, subscripts int) {
 		subscripts++
 	}
 	return t, subscripts
+}
+
+// hiddenVariables judges a declaration at file scope, as far as it isn't understood.
+func (u *Unit) hiddenVariables(e *syntax.External) sig.Variables {
+	first := u.File.Text(e.Start)
+	switch {
+	case startsCPlusPlus(u.File, e) && first != "class" && first != "template":
+		return sig.UnknownVariables // a namespace may hold any
+	case e.Err == nil || e.Typedef || e.Kernel || !e.Body.Empty() || first == "using":
+		return sig.NoVariables
+	}
+	initialized := slices.ContainsFunc(u.File.Src.Tokens[e.Start:e.End], func(t cpp.Token) bool { return t.Text == "=" })
+	if last := u.File.Text(e.End - 1); !initialized && (last == ")" || last == "}") {
+		return sig.NoVariables // a prototype, or a type
+	}
+	return u.declaredByWords(e.Start, e.End)
 }
 
 // declaredByWords judges a declaration by its qualifiers alone. Without static or global it may be no variable's.

@@ -95,6 +95,9 @@ func (c *Cache[D]) entry(key Key) (e *entry[D], isNew bool) {
 func (c *Cache[D]) complete(key Key, e *entry[D], p *Program[D], err error) {
 	if err == nil {
 		p.Dev, p.cache, p.key, p.kernels = c.owner, c, key, map[string]*Kernel[D]{}
+		if p.Private {
+			p.Variables = new(queue.NewOrder().Ref())
+		}
 		p.holders.Add() // the cache
 		p.Enter()
 		p.lastUse.Store(c.clock.Add(1))

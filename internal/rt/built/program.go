@@ -8,6 +8,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt/core"
+	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
 // Origin is what package program knows of where a Program came from.
@@ -32,6 +33,8 @@ type Program[D Device] struct {
 	Origin Origin[D]
 	// Private says that its variables may change, so it belongs to the one who asked for it, and no cache keeps it.
 	Private bool
+	// Variables orders the launches of a private program, as if each wrote to one buffer. It is nil for another.
+	Variables *queue.Ref
 
 	cache   *Cache[D]
 	key     Key
