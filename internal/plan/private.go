@@ -8,6 +8,8 @@ import "math"
 const (
 	// assumedStack stands in for a thread's stack whose size isn't known. It is the smallest that is usual.
 	assumedStack = 512 << 10
+	// driverStack is the bytes of a stack that the driver and the C library take at least.
+	driverStack = 8 << 10
 	// smallVariables is the bytes that a work-item is allowed for the variables that sig.PrivateMemory leaves out.
 	smallVariables = 256
 	// unseenVariables is what it is allowed at least if some of the code isn't at hand. On a usual stack that gives
@@ -42,11 +44,11 @@ func (p *Plan) checkPrivate() error {
 		rest = "move them to a __global array, or raise ulimit -s (ocl.Unchecked() runs it anyway)"
 	)
 	local, name := p.Whole.Local, p.Device.Info.Name
-	items := local[0] * local[1] * local[2]
+	items, room := local[0]*local[1]*local[2], stack-driverStack
 	switch {
-	case private.Largest >= stack:
+	case private.Largest > room:
 		return p.Errorf("a work-item has %d bytes of private variables or more, and "+why+"; "+rest, private.Largest, name, stack)
-	case items <= 1 || private.Inlined < (stack+items-1)/items:
+	case items <= 1 || private.Inlined <= room/items:
 		return nil
 	}
 	smaller := "pass an ocl.LocalSize"

@@ -50,6 +50,8 @@ func TestAGroupThatOverflowsTheStackIsRefused(t *testing.T) {
 		{pocl, withPrivate(4096), []any{local(512)}, "ocl.LocalSize of at most 252 work-items"},
 		{pocl, withPrivate(4096), []any{global(16, 8, 8), local(16, 8, 8)}, "[16 8 8] is too large"},
 		{pocl, withPrivate(4096), []any{local(512), Unchecked()}, ""},
+		{pocl, withPrivate(2032), []any{local(1024)}, ""},
+		{pocl, withPrivate(2047), []any{local(1024)}, "[1024] is too large"},
 		{pocl, required, nil, "reqd_work_group_size of at most 252"},
 		{pocl, withPrivate(1 << 21), nil, "a work-item has 8388608 bytes"},
 		{pocl, withPrivate(1 << 21), []any{global(0)}, ""},

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/program"
@@ -49,6 +50,16 @@ func TestKernelsThatEnqueueWork(t *testing.T) {
 		return ot.Must(ocl.LoadBinary(binary, head+";", standard, on))
 	})
 	ot.Refused(t, ocl.Run("__kernel void k(queue_t q) {}", 0, standard), "(q)", "get_default_queue()")
+
+	withoutQueues := ot.Must(ocl.Build(library+kernel, standard, ocl.On(ot.Forced(t, ot.Copied))))
+	defer withoutQueues.Close()
+	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
+		if fn == cl.FnGetDeviceInfo && cl.Param(args[1]) == cl.DeviceMaxOnDeviceQueues {
+			return 0 // and the number stays 0
+		}
+		return cl.Call(fn, args)
+	})
+	ot.Refused(t, withoutQueues.Run("k", []int32{1, 2, 3}, make([]int32, 3), ocl.GlobalSize(1), ocl.LocalSize(1)), "no device queues")
 }
 
 // Each work-item has 32 KiB in a library's struct, so 256 of them fill a usual stack.

@@ -146,6 +146,8 @@ func TestPrivateMemory(t *testing.T) {
 		{"", "float t[100]; t[1] = n; n = t[1] + sizeof t;", 400, 0, 0},
 		{"", "float t[100]; t[n] = n;", 400, 0, 0},
 		{"", "const int t[100] = {1}; n = t[n] + t[n + 1];", 400, 0, 0},
+		{"", "float t[1 << 20][1 << 10]; t[n][n] = 1; n = t[1][n];", 1 << 32, 1 << 32, 1 << 32},
+		{"", "float t[100], *p = t; p[n] = 1; n = p[1];", 400, 400, 400},
 		{"", "double16 v = 0; v += v;", 128, 0, 0},
 		{"typedef struct { int n; float t[9][11]; } box;", "box b; b.t[n][0] = 1; n = b.n;", 400, 400, 400},
 		{"typedef struct { float t[100]; } box; box f(box b) { return b; }", "box b; b = f(b);", 1200, 0, 0},

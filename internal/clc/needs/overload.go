@@ -45,7 +45,9 @@ func (w *walker) resolve(o *types.Object, args []syntax.Expr) (candidates []*typ
 	return best, exact
 }
 
-func isExact(each []fit) bool { return !slices.ContainsFunc(each, func(f fit) bool { return f != fits }) }
+func isExact(each []fit) bool {
+	return !slices.ContainsFunc(each, func(f fit) bool { return f != fits })
+}
 
 // beats reports whether a compiler certainly prefers the overload whose arguments fit as a do to that of b.
 func beats(a, b []fit) bool {

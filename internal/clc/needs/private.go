@@ -21,9 +21,21 @@ func sum(a, b int) int { return min(a+b, maxSum) }
 type variable struct {
 	size     int
 	mentions int
-	// reached says that it is indexed by something other than a constant, or that a pointer leads into it.
-	reached bool
+	reach    reach // the furthest of its mentions
 }
+
+// A reach says how much of a variable a mention may get at.
+type reach uint8
+
+const (
+	fixedPart reach = iota
+	anyPart         // it is indexed by something other than a constant
+	byPointer       // a pointer leads into it
+)
+
+// isKept reports whether a compiler can't do without the variable. Without a pointer, one that is mentioned only
+// once can't be both written and read.
+func (v *variable) isKept() bool { return v.reach == byPointer || v.reach == anyPart && v.mentions > 1 }
 
 // notePrivate reads a node that only matters to private memory, and all that it holds.
 func (w *walker) notePrivate(n syntax.Node) {
@@ -36,30 +48,40 @@ func (w *walker) notePrivate(n syntax.Node) {
 		w.countCopy(w.unit.TypeOf(n), n)
 	case *syntax.Unary:
 		if n.Op == "&" {
-			w.place(n.X, true)
+			w.place(n.X, byPointer)
 			return
 		}
 	case *syntax.Ident, *syntax.Index, *syntax.Member:
-		e := n.(syntax.Expr)
-		w.place(e, w.unit.TypeOf(e).Kind == sig.Array) // an array becomes a pointer
+		if e := n.(syntax.Expr); w.unit.TypeOf(e).Kind == sig.Array {
+			w.place(e, byPointer)
+		} else {
+			w.place(e, fixedPart)
+		}
 		return
 	}
 	syntax.Children(n, w.node)
 }
 
 // place reads an expression that may designate a variable, or a part of one.
-func (w *walker) place(e syntax.Expr, reached bool) {
+func (w *walker) place(e syntax.Expr, r reach) {
 	switch e := syntax.Unparen(e).(type) {
 	case *syntax.Ident:
 		if o := w.unit.ObjectOf(e); w.variables[o] != nil && o.At != e.At {
 			v := w.variables[o]
-			v.mentions, v.reached = v.mentions+1, v.reached || reached
+			v.mentions, v.reach = v.mentions+1, max(v.reach, r)
 		}
 	case *syntax.Member:
-		w.place(e.X, reached && !e.Arrow)
+		if e.Arrow {
+			r = fixedPart
+		}
+		w.place(e.X, r)
 	case *syntax.Index:
-		_, err := w.unit.Constant(e.Y)
-		w.place(e.X, w.unit.TypeOf(e.X).Kind == sig.Array && (reached || err != nil))
+		if w.unit.TypeOf(e.X).Kind != sig.Array { // a pointer is only read, and a vector lies in registers
+			r = fixedPart
+		} else if _, err := w.unit.Constant(e.Y); err != nil {
+			r = max(r, anyPart)
+		}
+		w.place(e.X, r)
 		w.node(e.Y)
 	default:
 		w.node(e)
@@ -85,10 +107,8 @@ func (w *walker) countCopy(t *types.Type, at syntax.Node) int {
 	if t.Kind != sig.Array && t.Kind != sig.Struct && t.Kind != sig.Union && t.Kind != sig.Vector {
 		return 0
 	}
-	size, err := types.SizeOf(t, at.Tokens().End)
-	if err != nil {
-		w.Complete = false
-	}
+	size, known := sizeOf(t, at.Tokens().End)
+	w.Complete = w.Complete && known
 	if size <= maxRegister {
 		return 0
 	}
@@ -96,11 +116,20 @@ func (w *walker) countCopy(t *types.Type, at syntax.Node) int {
 	return size
 }
 
-// countKept adds the variables that a compiler can't do without. One that is mentioned only once can't be both
-// written and read.
+// sizeOf also measures an array that is too large to have a layout.
+func sizeOf(t *types.Type, at int) (size int, known bool) {
+	size, err := types.SizeOf(t, at)
+	if err == nil || t.Kind != sig.Array || t.Len <= 0 {
+		return size, err == nil
+	}
+	size, known = sizeOf(t.Elem, at)
+	return min(size, maxSum/t.Len) * t.Len, known
+}
+
+// countKept adds the variables that a compiler can't do without.
 func (w *walker) countKept() {
 	for _, v := range w.variables {
-		if v.reached && v.mentions > 1 {
+		if v.isKept() {
 			w.addPrivate(sig.PrivateMemory{Inlined: v.size, Largest: v.size})
 		}
 	}
