@@ -29,6 +29,21 @@ func (u *Unit) Kernels() *sig.Set {
 	})
 }
 
+// FillNeeds sets the Needs of kernels that were stored without them, and whose source this is.
+func (u *Unit) FillNeeds(stored []sig.Kernel) {
+	kernels, declarations := u.Signatures()
+	byName := make(map[string]int, len(kernels))
+	for i, k := range kernels {
+		byName[k.Name] = i
+	}
+	for s := range stored {
+		k := &stored[s]
+		if i, ok := byName[k.Name]; ok && !k.Needs.Read && kernels[i].Err == nil && len(kernels[i].Params) == len(k.Params) {
+			k.Needs = u.needs.Kernel(declarations[i])
+		}
+	}
+}
+
 // markBounded sets Use.Bounded from a kernel's record, which may be nil.
 func markBounded(k *sig.Kernel, record *access.Kernel) {
 	if record != nil {

@@ -94,7 +94,7 @@ func TestFormatsOfCodeThatIsNotAtHand(t *testing.T) {
 		ot.Check(t, p.Run("k", img, nearest, out, one, ocl.LocalSize(1)))
 		ot.Equal(t, out, []uint32{51})
 	}
-	// old is the program as release 1 stored one that read its image in a library.
+	// old is the program as format 1 stores one that read its image in a library.
 	old := func(withSource bool) *ocl.Program {
 		b := ot.Must(bundle.Read(exported(t, func(b *bytes.Buffer) error { return built.ExportWithSource(b) })))
 		k := &b.Targets[0].Kernels[0]
@@ -114,7 +114,7 @@ func TestFormatsOfCodeThatIsNotAtHand(t *testing.T) {
 		works(p, stated)
 		ot.Check(t, p.Close())
 	}
-	for _, p := range []*ocl.Program{binary(source)} {
+	for _, p := range []*ocl.Program{old(true), binary(source)} {
 		works(p, dot())
 		ot.Check(t, p.Close())
 	}

@@ -107,6 +107,7 @@ func loadTarget(d *rt.Device, b *bundle.Bundle, t *bundle.Target) (*rt.Program, 
 	}
 	key := hash("bundle", string(described), t.Interface.Header, string(t.Binary))
 	return d.Programs.Get(key, func() (*rt.Program, error) {
+		recoverNeeds(d, b, t)
 		o := &origin{
 			key: key, digest: b.Digest, source: string(b.Source), libraries: b.Libraries, includes: b.Includes, flags: b.Flags,
 			library: b.Library, iface: t.Interface, variables: t.Variables, variablePlace: "the bundle", data: t.Binary,
