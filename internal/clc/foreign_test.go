@@ -31,7 +31,7 @@ func TestForeignCodeProvesNothing(t *testing.T) {
 		"typedef int class; class f(void) { return 1; }\n#pragma unroll\n": true,
 	} {
 		k := unitOf(t, before+"kernel void k(global float *x) { sin(x[0]); }").Kernels().Kernel("k")
-		if k.Usage.Known != known || k.Params[0].Use.ReadOnly != known {
+		if k.Usage.Known != known || k.Needs.Complete != known || k.Params[0].Use.ReadOnly != known {
 			t.Errorf("after %s: %+v, %+v", before, k.Usage, k.Params[0].Use)
 		}
 	}

@@ -115,7 +115,7 @@ type walker struct {
 
 func (a *Analyser) walk(params []*types.Object, body *syntax.Block) summary {
 	w := walker{Analyser: a, params: params}
-	w.Read, w.Complete, w.tokens = true, true, body.End-body.Start
+	w.Read, w.Complete, w.tokens = true, !a.unit.IsForeign(), body.End-body.Start
 	for _, p := range params {
 		w.countCopy(p.Type, body)
 	}

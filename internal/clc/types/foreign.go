@@ -5,6 +5,9 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/syntax"
 )
 
+// IsForeign reports whether the file holds more than OpenCL C, so that no call is sure to reach what it names.
+func (u *Unit) IsForeign() bool { return u.foreign != nil }
+
 // foreignPart returns the first thing that may change the meaning of any code in the file, however plain that
 // looks, or nil. It is every body's problem.
 func foreignPart(file *syntax.File) *syntax.Error {
