@@ -19,13 +19,14 @@ import (
 
 const counting = `__kernel void count(__global int *x) { for (int i = 0; i < 200; i++) atomic_inc(&x[get_global_id(0)]); }`
 
-// countAtOnce launches each program from a goroutine of its own, at ever new sizes.
-func countAtOnce(t *testing.T, programs ...*ocl.Program) {
+// countAtOnce launches each program from a goroutine of its own, at ever new sizes,
+// and with so many different offsets.
+func countAtOnce(t *testing.T, offsets int, programs ...*ocl.Program) {
 	var wg sync.WaitGroup
 	for g, p := range programs {
 		wg.Go(func() {
 			for n := g + 2; n < 700; n += 3 {
-				x, skip := make([]int32, n), n%2
+				x, skip := make([]int32, n), n%offsets
 				err := p.Run("count", x, ocl.GlobalSize(n-skip), ocl.GlobalOffset(skip), ocl.LocalSize(1))
 				if err != nil || x[n-1] != 200 || x[0] != int32(200-200*skip) {
 					t.Errorf("program %d gave %v, %v", g, x, err)
@@ -46,7 +47,7 @@ func TestProgramsThatAreOneToPoCL(t *testing.T) {
 	var bundle bytes.Buffer
 	ot.Check(t, plain.Export(&bundle))
 	files := fstest.MapFS{"main.cl": {Data: []byte(`#include "count.h"`)}, "count.h": {Data: []byte(counting)}}
-	countAtOnce(t,
+	countAtOnce(t, 2,
 		plain,
 		ot.Must(ocl.Build(counting+" // a comment")),
 		ot.Must(ocl.Build(counting+"\n\n")),
@@ -64,7 +65,8 @@ func TestOneProgramThatIsTwoToPoCL(t *testing.T) {
 		return
 	}
 	a, b := ot.Must(ocl.Build(counting)), ot.Must(ocl.Build(counting, ocl.On(ot.Device(t, device.PoolLimit(34567)))))
-	countAtOnce(t, a, a, b, b, b)
+	ot.Check(t, a.Run("count", make([]int32, 1000), ocl.LocalSize(1))) // wide enough for all of b's, if they shared it
+	countAtOnce(t, 1, b, b, b, b, b, b)
 }
 
 // These devices run a command on whichever thread makes it ready.
