@@ -86,6 +86,19 @@ func TestTheErrorSaysWhyADriverGivesNoDevice(t *testing.T) {
 	}
 }
 
+func TestTheErrorSaysWhyNoBuildWorks(t *testing.T) {
+	choosesDrivers(t)
+	if !ot.Isolate(t, append(only(t, systemPoCL), "OCL_CACHE=off", "POCL_CACHE_DIR="+filepath.Join(t.TempDir(), "cache"))...) {
+		return
+	}
+	ot.Device(t)
+	folder := os.Getenv("POCL_CACHE_DIR")
+	ot.Check(t, os.RemoveAll(folder)) // root may write to any folder, but not to this file
+	ot.Check(t, os.WriteFile(folder, nil, 0o600))
+	_, err := ocl.Build(sample.MulSource)
+	ot.Refused(t, err, "can't write to its cache folder "+folder, "set POCL_CACHE_DIR")
+}
+
 // Intel's runtime brings a newer C++ library than the system's, and fails to load after that one.
 func TestDriversWithDifferentCppLibraries(t *testing.T) {
 	choosesDrivers(t)

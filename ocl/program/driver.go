@@ -1,7 +1,10 @@
 package program
 
 import (
+	"strings"
+
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt"
 )
 
@@ -24,6 +27,11 @@ func refusal(d *rt.Device, p cl.Program, text string, err error) error {
 	if p != 0 {
 		log, _ := p.Log(d.ID) // without a log, the error shows its cause
 		e.Log = locate(log, text)
+	}
+	if !strings.Contains(e.Log, "error:") { // the compiler found no fault in the source
+		if cause, remedy := driver.WhyNoBuild(&d.Info); cause != "" {
+			e.Log = strings.TrimSpace(e.Log + "\n" + cause + "; " + remedy)
+		}
 	}
 	return e
 }
