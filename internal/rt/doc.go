@@ -22,7 +22,7 @@
 //     since it may pass to another goroutine.
 //  2. queue.Order.mu, one for each allocation, by rising id.
 //  3. queue.Kernel.mu.
-//  4. A gate's mu. Only Set.Binary takes several, in the order of the program's kernels.
+//  4. A gate's mu. Only Set.Binary takes several, in the order of their keys.
 //  5. At most one of the shared locks: those of memory.Manager, built.Cache, the
 //     pinned ranges, the started events, a lane's chores, and the map of gates.
 //
@@ -33,7 +33,7 @@
 // Locks 2 to 4 are held while a launch is queued, since that is what keeps the
 // order and the kernel's arguments. The driver may block there: in an enqueue on a
 // full queue, in a wait that stands in for an event before OpenCL 1.2, or at a
-// gate. That holds up only work on the same buffers, or of the same kernel.
+// gate. That holds up only work on the same buffers, or of kernels of the same name.
 //
 // Four more locks make slow things happen once. They are never taken under 2 to 5:
 // Runtime.mu (finding and opening devices), built.Program.mu (making a kernel),

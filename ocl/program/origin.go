@@ -59,9 +59,6 @@ func (o *origin) LooksForFiles() bool { return o.looksForFiles }
 // Outdated implements built.Origin.
 func (o *origin) Outdated() bool { return o.environment.changed() }
 
-// Family implements built.Origin.
-func (o *origin) Family() string { return o.digest }
-
 // compile follows the recipe.
 func (o *origin) compile(d *rt.Device) (cl.Program, error) {
 	if o.foreign != nil {

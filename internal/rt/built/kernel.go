@@ -74,6 +74,6 @@ func (p *Program[D]) newKernel(signature *sig.Kernel) (*Kernel[D], error) {
 	if dev.Traits.CompilesPerShape {
 		newShape = func(s queue.Shape) { p.cache.grew(p, fmt.Sprint(name, s)) }
 	}
-	code := queue.Code{Family: p.Origin.Family(), Program: unique.Make([32]byte(p.key)), Kernel: name}
+	code := queue.Code{Program: unique.Make([32]byte(p.key)), Kernel: name}
 	return &Kernel[D]{Program: p, Sig: signature, Record: p.Sigs.Record(name), MaxGroup: group, LocalMemory: local, Object: queue.NewKernel(h, params, code, newShape)}, nil
 }

@@ -20,8 +20,6 @@ type Origin[D Device] interface {
 	LooksForFiles() bool
 	// Outdated reports whether the driver's environment gives other build options by now.
 	Outdated() bool
-	// Family is the same for all programs of one source, built or loaded.
-	Family() string
 }
 
 // Program is a built program or library, shared by counted holders. Each of
@@ -113,5 +111,5 @@ func (p *Program[D]) Names() string {
 
 // Binary reads the binary of h, which is p's handle or a second build of its source.
 func (p *Program[D]) Binary(h cl.Program) ([]byte, error) {
-	return p.cache.queues.Binary(h, p.Origin.Family(), p.Sigs.Heads())
+	return p.cache.queues.Binary(h, p.Sigs.Heads())
 }

@@ -202,7 +202,7 @@ func follow(l *lane, users []gateUser) error {
 
 // Binary reads the binary of a program with the given kernels. PoCL
 // makes an item for each kernel then, with the local size that it requires, if any.
-func (s *Set) Binary(h cl.Program, _ string, kernels []sig.Head) ([]byte, error) {
+func (s *Set) Binary(h cl.Program, kernels []sig.Head) ([]byte, error) {
 	s.gates.items.Add(int64(len(kernels)))
 	var keys []gateKey
 	for _, k := range kernels {

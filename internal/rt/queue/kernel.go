@@ -13,8 +13,6 @@ import (
 
 // Code says which machine code a kernel runs.
 type Code struct {
-	// Family is the same for all programs of one source, and Program tells those apart.
-	Family  string
 	Program unique.Handle[[32]byte]
 	Kernel  string
 }
