@@ -64,7 +64,7 @@ type Kernel struct {
 	// Err is set if the signature could not be understood. Only Name, Pos and Doc are valid then.
 	Err *Error `json:"err,omitempty"`
 
-	needs sig.Needs // always zero; only the internal twin has any
+	needs sig.Needs //nolint:unused // it keeps the layout of the internal twin, and is always zero
 }
 
 // A Param is one parameter of a kernel.
@@ -187,7 +187,7 @@ type Interface struct {
 	// Funcs describes each function that Header declares. It is fit for Config.Linked.
 	Funcs map[string]Usage `json:"funcs,omitempty"`
 
-	needs map[string][]sig.Overload // always nil; only the internal twin has any
+	needs map[string][]sig.Overload //nolint:unused // it keeps the layout of the internal twin, and is always nil
 }
 
 // An AddressSpace is one of OpenCL's kinds of memory.
