@@ -80,7 +80,13 @@ var (
 	serial      atomic.Bool
 	serialMu    sync.Mutex // held during each call, if serial is set
 	live        atomic.Int64
+	layer       Interceptor // see Cover
+	callers     Limit
 )
+
+// maxCallers bounds the threads that are in the drivers, since any call may block. No call
+// waits for one that is yet to be made, so those that get no turn can't hold up the others.
+const maxCallers = 256
 
 // Intercept sends every call through i. Nil ends that.
 func Intercept(i Interceptor) {
@@ -97,8 +103,23 @@ func Serialize() { serial.Store(true) }
 // Live returns the number of references to driver objects that are not yet released.
 func Live() int64 { return live.Load() }
 
-// Call calls the driver itself.
-func Call(fn Func, args []uintptr) uintptr {
+// Cover puts a layer between Call and the real driver, for tests. It must come before Load.
+func Cover(i Interceptor) { layer = i }
+
+// Call makes a call that no Interceptor sees.
+func Call(fn Func, args []uintptr) (result uintptr) {
+	callers.Enter(maxCallers)
+	if layer != nil && replacement == nil {
+		result = layer(fn, args)
+	} else {
+		result = CallDriver(fn, args)
+	}
+	callers.Leave(maxCallers)
+	return result
+}
+
+// CallDriver calls the driver itself. It is for the layer of Cover.
+func CallDriver(fn Func, args []uintptr) uintptr {
 	if serial.Load() {
 		serialMu.Lock()
 		defer serialMu.Unlock()

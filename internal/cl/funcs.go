@@ -12,6 +12,7 @@ const (
 	FnCreateContext
 	FnRetainContext
 	FnReleaseContext
+	FnGetContextInfo
 	FnCreateCommandQueue
 	FnRetainCommandQueue
 	FnReleaseCommandQueue
@@ -78,6 +79,7 @@ var funcs = [numFuncs]struct {
 	FnCreateContext:                    {"clCreateContext", 100},
 	FnRetainContext:                    {"clRetainContext", 100},
 	FnReleaseContext:                   {"clReleaseContext", 100},
+	FnGetContextInfo:                   {"clGetContextInfo", 100},
 	FnCreateCommandQueue:               {"clCreateCommandQueue", 100},
 	FnRetainCommandQueue:               {"clRetainCommandQueue", 100},
 	FnReleaseCommandQueue:              {"clReleaseCommandQueue", 100},

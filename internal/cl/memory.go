@@ -9,16 +9,25 @@ const (
 	MemReadOnly     = 1 << 2
 	MemUseHostPtr   = 1 << 3
 	MemAllocHostPtr = 1 << 4
+
+	// These need OpenCL 1.2.
+	MemHostReadOnly = 1 << 8
+	MemHostNoAccess = 1 << 9
 )
 
 // Properties of memory objects.
 const (
-	MemFlags   Param = 0x1101
-	MemSize    Param = 0x1102
-	MemContext Param = 0x1106
-	MemParent  Param = 0x1107
-	MemOffset  Param = 0x1108
+	MemType       Param = 0x1100
+	MemFlags      Param = 0x1101
+	MemSize       Param = 0x1102
+	MemReferences Param = 0x1105
+	MemContext    Param = 0x1106
+	MemParent     Param = 0x1107
+	MemOffset     Param = 0x1108
 )
+
+// ObjectBuffer is the MemType of a buffer.
+const ObjectBuffer = 0x10F0
 
 // NewBuffer makes a buffer. With MemUseHostPtr, host must stay pinned while the buffer is in use.
 func (c Context) NewBuffer(flags uintptr, size int, host unsafe.Pointer) (Mem, error) {
@@ -35,9 +44,13 @@ func (m Mem) Sub(offset, size int) (Mem, error) {
 	return create[Mem](f, FnCreateSubBuffer, uintptr(m), 0, region, f.triple(0, [3]int{offset, size}), f.statusPtr())
 }
 
-// Number returns a property that is a handle, a size or a bit field.
+// Number returns a property that is a handle, an integer or a bit field.
 func (m Mem) Number(param Param) (uint64, error) {
-	return number(FnGetMemObjectInfo, 8, uintptr(m), uintptr(param))
+	size := uintptr(8)
+	if param == MemType || param == MemReferences {
+		size = 4
+	}
+	return number(FnGetMemObjectInfo, size, uintptr(m), uintptr(param))
 }
 
 // Retain adds a reference.

@@ -1,6 +1,10 @@
 package cl
 
-import "unsafe"
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+)
 
 // NewQueue makes an in-order queue.
 func (c Context) NewQueue(d Device, properties uintptr) (Queue, error) {
@@ -84,10 +88,18 @@ const (
 )
 
 // Map maps a range of m, and blocks.
-func (q Queue) Map(m Mem, flags uintptr, offset, size int) (unsafe.Pointer, error) {
+func (q Queue) Map(m Mem, flags uintptr, offset, size int, ev *Event) (unsafe.Pointer, error) {
 	f := newFrame()
 	defer f.free()
-	addr, err := f.get(FnEnqueueMapBuffer, uintptr(q), uintptr(m), 1, flags, uintptr(offset), uintptr(size), 0, 0, 0, f.statusPtr())
+	var out uintptr
+	if ev != nil {
+		out = f.outPtr()
+	}
+	addr, err := f.get(FnEnqueueMapBuffer, uintptr(q), uintptr(m), 1, flags, uintptr(offset), uintptr(size), 0, 0, out, f.statusPtr())
+	if ev != nil && err == nil {
+		*ev = Event(f.out)
+		live.Add(1)
+	}
 	return Pointer(addr), err
 }
 
@@ -149,18 +161,32 @@ func (q Queue) Barrier(ev Event) error {
 	return f.enqueue(FnEnqueueBarrierWithWaitList, nil, uintptr(q), 1, f.triple(0, [3]int{int(ev)}), 0)
 }
 
-// Wait blocks until the event's command has ended, and reports whether it failed.
+// What tells how a command has ended.
+const (
+	// EventStatus is positive until a command ends, and then 0 or the Status that it failed with.
+	EventStatus Param = 0x11D3
+	// EventFailed is all that a wait says of a command that failed.
+	EventFailed Status = -14
+)
+
+// Wait blocks until the event's command has ended. If that failed, the error has its own Status.
 func (e Event) Wait() error {
 	f := newFrame()
 	defer f.free()
 	f.out = uintptr(e)
-	return f.do(FnWaitForEvents, 1, f.outPtr())
+	err := f.do(FnWaitForEvents, 1, f.outPtr())
+	if err == nil || !errors.Is(err, EventFailed) {
+		return err
+	}
+	if status, unknown := number(FnGetEventInfo, 4, uintptr(e), uintptr(EventStatus)); unknown == nil && Status(status) < 0 {
+		return fmt.Errorf("a command failed on the device: %w", Status(status))
+	}
+	return err
 }
 
 // Complete reports whether the event's command is known to have ended well.
 func (e Event) Complete() bool {
-	const executionStatus = 0x11D3
-	status, err := number(FnGetEventInfo, 4, uintptr(e), executionStatus)
+	status, err := number(FnGetEventInfo, 4, uintptr(e), uintptr(EventStatus))
 	return err == nil && status == 0
 }
 

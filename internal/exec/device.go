@@ -51,7 +51,8 @@ func (r resident) Describe(d *plan.Description) {
 	m := r.mem
 	d.Device = &m.Dev.Info
 	d.Allocation, d.Offset, d.Size = uintptr(m.Store()), m.Offset, m.Size
-	d.Elem, d.Image, d.ReadOnly = m.Elem, m.Image, m.ReadOnly
+	d.Elem, d.Image = m.Elem, m.Image
+	d.ReadOnly, d.WriteOnly = m.ReadOnly, m.WriteOnly
 }
 
 // MemOf returns the memory of a resident array, in a plan of this package's.

@@ -15,7 +15,8 @@ import (
 type place struct {
 	gathered *layout.View  // an opaque matrix's elements
 	block    *memory.Block // from the pool
-	// own is a buffer made for this launch, or an image if image is set.
+	wrapped  transfer.Wrapped
+	// own is a part of the block made for this launch, or an image if image is set.
 	own    cl.Mem
 	image  *pixels.Image
 	guards []byte // the content of a Guarded array's two zones
@@ -94,7 +95,7 @@ func (l *launch) initialize(a *plan.Argument) error {
 	case plan.AsItIs:
 		return l.initializeResident(a)
 	case plan.InPlace:
-		l.initializeInHost(a)
+		return l.initializeInHost(a)
 	case plan.Duplicated, plan.Copied, plan.Guarded:
 		return l.initializeBlock(a)
 	}
@@ -143,8 +144,9 @@ func (l *launch) unplace() {
 		if p.image != nil {
 			dev.Memory.FreeImage(p.own, p.image)
 		} else {
-			p.own.Release()
+			dev.Memory.ReleaseBlockPart(p.own)
 		}
+		dev.Transfers.Unwrap(p.wrapped)
 		if p.block != nil {
 			dev.Memory.Put(p.block)
 		}

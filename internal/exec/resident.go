@@ -15,7 +15,7 @@ func (l *launch) loadResidents() {
 			continue
 		}
 		mem := MemOf(a)
-		l.op.Uses = append(l.op.Uses, rt.Use{Mem: mem, Write: a.WritesResident()})
+		l.op.Uses = append(l.op.Uses, rt.Use{Mem: mem, Write: a.WritesResident(), Replaces: a.Route.Replaced})
 		if a.AliasOf != nil { // two views of one range are two objects to the driver
 			mem = MemOf(a.AliasOf)
 		}
@@ -36,6 +36,18 @@ func (l *launch) initializeResident(a *plan.Argument) error {
 func (l *launch) copyFromResident(a *plan.Argument) error {
 	mem, block := MemOf(a), l.places[a.Index].block
 	return l.op.Copy(block.Handle, mem.Store(), a.Route.Guard, mem.Offset, mem.Size)
+}
+
+// returnDuplicates queues the copy back of each duplicate that has results.
+func (l *launch) returnDuplicates() error {
+	for i := range l.plan.Args {
+		if a := &l.plan.Args[i]; a.Route.Way == plan.Duplicated && a.Route.Download {
+			if err := l.copyToResident(a); err != nil {
+				return blame(a, err)
+			}
+		}
+	}
+	return nil
 }
 
 // copyToResident queues the copy back.

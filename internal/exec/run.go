@@ -78,7 +78,11 @@ func (l *launch) trySubmit() error {
 		}
 	}
 	l.log()
-	return l.op.Launch(l.kernel.live, l.values, l.ranges, len(l.downloads) == 0)
+	err := l.op.Launch(l.kernel.live, l.values, l.ranges, len(l.downloads) == 0)
+	if err == nil && l.plan.MovesResident {
+		err = l.returnDuplicates()
+	}
+	return err
 }
 
 func (l *launch) log() {
@@ -92,9 +96,11 @@ func (l *launch) finish(err error) error {
 	o := &l.op
 	if err == nil && l.plan.Device.Checked {
 		err = l.finishGuarded()
-	} else {
-		o.Unhold()
 	}
+	if err != nil {
+		o.Fail(err)
+	}
+	o.Unhold()
 	if err == nil && len(l.downloads) > 0 {
 		err = o.Download(l.downloads)
 	}

@@ -69,6 +69,7 @@ func (l *launch) start(watched bool) (*queue.Event, error) {
 	if err != nil {
 		s.watched = true // the caller gets the error
 		s.end(err)
+		_, err = s.event.Report()
 		return nil, err
 	}
 	return s.event, nil
@@ -101,6 +102,9 @@ func (s started) beginLater() error {
 // begin queues the launch. Unless it returns an error, it sees to the launch's end.
 func (s started) begin() error {
 	if err := awaitEvents(s.plan); err != nil || s.plan.Idle() {
+		if err != nil && s.op.Hold() == nil { // its buffers don't get what later work expects
+			s.op.Fail(err)
+		}
 		s.op.End()
 		s.end(err)
 		return nil
@@ -121,7 +125,8 @@ func (s started) begin() error {
 }
 
 func (s started) end(err error) {
-	dev, times := s.op.Dev, s.op.Times
+	dev := s.op.Dev
+	s.event.Note(&s.op.Op.Op)
 	s.leave()
-	dev.Queues.EndEvent(s.event, times, err, !s.watched)
+	dev.Queues.EndEvent(s.event, err, !s.watched)
 }

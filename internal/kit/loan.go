@@ -47,6 +47,7 @@ func (l *Loan[T]) GiveBack() {
 		return
 	}
 	_ = rt.Do(func(*rt.Op) error { return nil }, rt.Use{Mem: l.Mem, Write: true}) // failed work has ended too
+	l.Mem.Discard()                                                               // the block's next borrower may join its order before l is closed
 	l.Mem.Dev.Memory.Put(l.block)
 	rt.HandleOf(l).Close() // last, since it may be the device's only holder
 }
@@ -57,9 +58,11 @@ func (l *Loan[T]) GiveBack() {
 type Scratch[T any] struct{ loan *Loan[T] }
 
 // Reserve makes s at least n elements long. If it grows, its content is lost.
+// It begins a use of s, which a failure of an earlier one doesn't spoil.
 func (s *Scratch[T]) Reserve(d *rt.Device, n int) (err error) {
 	if s.loan != nil {
 		if s.loan.Len() >= n {
+			s.loan.Mem.Discard()
 			return nil
 		}
 		go s.loan.GiveBack() // it waits for the work so far, which the caller must not

@@ -19,9 +19,11 @@ import (
 const childVariable = "OCLTEST_CHILD"
 
 // Main runs a package's tests with a disk cache of their own, and names the device.
+// With OCLTEST_STRICT=1 they and their child processes run under the layer of package strict.
 func Main(m *testing.M) {
+	useStrictLayer()
 	if InChild() {
-		os.Exit(m.Run())
+		os.Exit(checkStrictLayer(m.Run()))
 	}
 	dir, err := os.MkdirTemp("", "oclrun-test-")
 	if err == nil {
@@ -33,7 +35,7 @@ func Main(m *testing.M) {
 	if dev, err := device.Default(); err == nil {
 		fmt.Println("device:", dev.Info().Identity)
 	}
-	code := m.Run()
+	code := checkStrictLayer(m.Run())
 	_ = os.RemoveAll(dir)
 	os.Exit(code)
 }
@@ -202,7 +204,10 @@ func NotOnOclgrind(t testing.TB, why string) {
 // driver's own habits. Without PoCL the test fails.
 func PoCL(t testing.TB, env ...string) []string {
 	NotOnOclgrind(t, "the test is about PoCL")
-	return append(env, "OCL_DEVICE=pocl")
+	if found, _ := device.List("pocl"); len(found) == 0 { // the run is on another driver alone, so take the system's
+		env = append(env, "OCL_ICD_VENDORS=")
+	}
+	return append(env, "OCL_DEVICE=pocl", strictVariable+"=")
 }
 
 // AllDevices opens two of PoCL's devices, two sub-devices, and every other device of the machine.

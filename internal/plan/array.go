@@ -123,6 +123,9 @@ func (p *Plan) bindBuffer(a *Argument, r Resident) error {
 	if a.memory.ReadOnly && a.Stores && a.Changes {
 		return p.Refuse(a, "it was created with CL_MEM_READ_ONLY; wrap it in ocl.In")
 	}
+	if err := p.checkWriteOnly(a); err != nil {
+		return err
+	}
 	return p.measure(a, a.Size/f.codec.HostSize, f)
 }
 

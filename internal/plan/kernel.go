@@ -78,8 +78,8 @@ type Description struct {
 	Extent
 	Elem  reflect.Type  // of a buffer
 	Image *pixels.Image // nil for a buffer
-	// ReadOnly says that kernels may not write to it.
-	ReadOnly bool
+	// ReadOnly says that kernels may not write to it, and WriteOnly that they may not read it.
+	ReadOnly, WriteOnly bool
 }
 
 // An Extent is a range of bytes in one of a device's allocations.

@@ -92,6 +92,8 @@ type Argument struct {
 	Changes bool
 	// overlapsInput says that it shares memory with another argument, and neither receives results.
 	overlapsInput bool
+	// mayReadWriteOnly says that kernels must not read the buffer, and this one isn't known not to.
+	mayReadWriteOnly bool
 	// AliasOf is the earlier argument that is the same array in the same form, if there is one.
 	AliasOf *Argument
 

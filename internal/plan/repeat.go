@@ -120,9 +120,9 @@ func (p *Plan) repeatResident(a *Argument) Likeness {
 		return Different
 	}
 	m := &a.memory
-	elem, readOnly := m.Elem, m.ReadOnly
+	elem, readOnly, writeOnly := m.Elem, m.ReadOnly, m.WriteOnly
 	r.Describe(m)
-	if m.Device != p.Device.Info || m.Size != a.Size || m.Elem != elem || m.ReadOnly != readOnly {
+	if m.Device != p.Device.Info || m.Size != a.Size || m.Elem != elem || m.ReadOnly != readOnly || m.WriteOnly != writeOnly {
 		return Different
 	}
 	a.Resident = r

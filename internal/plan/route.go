@@ -57,6 +57,8 @@ const (
 	MayNotFit
 	MustNotChange
 	TooSmall
+	// Refused is found out only as the launch begins; see CopyInstead.
+	Refused
 )
 
 // A Pack is one transfer of several small inputs, each at the start of a slot of
@@ -78,6 +80,7 @@ type demand struct {
 	stores, changes     bool
 	unused, overwritten bool
 	overlapsInput       bool
+	mayReadWriteOnly    bool
 	align               int
 }
 
@@ -86,11 +89,13 @@ func (p *Plan) settleRoutes() {
 	p.Prepares = p.HostArrays || p.Device.Checked
 	for i := range p.Args {
 		a := &p.Args[i]
-		if a.Kind == ResidentArray && (a.needsDuplicate() || a.IsOut() || p.Device.Checked) {
+		if a.Kind == ResidentArray && (a.needsDuplicate() || a.mayReadWriteOnly || a.IsOut() || p.Device.Checked) {
 			p.Prepares, p.MovesResident = true, true
 		}
 		if a.AliasOf != nil {
 			a.Route.Way = Aliased
+		} else if a.Kind == ResidentArray {
+			a.Route.Replaced = p.overwrites(a)
 		}
 	}
 	if !p.Prepares {
@@ -131,7 +136,7 @@ func (p *Plan) route(a *Argument) {
 		r.Way, r.Guard, r.Staged = Guarded, p.guardSize(a), p.stages(a)
 	case a.Kind == HostArray:
 		p.routeHost(a, &d)
-	case a.Size == 0, a.has(In) && d.changes:
+	case a.Size == 0, a.has(In) && d.changes, d.mayReadWriteOnly:
 		r.Way = Duplicated
 	}
 }
@@ -140,6 +145,7 @@ func (p *Plan) findDemand(a *Argument, d *demand) {
 	d.stores, d.changes = a.Stores, a.Changes
 	d.unused, d.overwritten = a.Param.Use.Unused, p.overwrites(a)
 	d.overlapsInput, d.align = a.overlapsInput, p.alignment(a)
+	d.mayReadWriteOnly = a.mayReadWriteOnly
 	for i := a.Index + 1; i < len(p.Args); i++ {
 		alias := &p.Args[i]
 		if alias.AliasOf != a {
@@ -150,6 +156,7 @@ func (p *Plan) findDemand(a *Argument, d *demand) {
 		d.stores = d.stores || alias.Stores
 		d.changes = d.changes || alias.Changes
 		d.overlapsInput = d.overlapsInput || alias.overlapsInput
+		d.mayReadWriteOnly = d.mayReadWriteOnly || alias.mayReadWriteOnly
 		d.align = max(d.align, p.alignment(alias))
 	}
 }
@@ -179,10 +186,19 @@ func (p *Plan) routeHost(a *Argument, d *demand) {
 	r.Staged = r.Download && p.stages(a)
 }
 
+// CopyInstead routes an InPlace array through a copy, when its memory turns out not to be
+// free for that: another launch has it in place, or the driver won't take it.
+func (p *Plan) CopyInstead(a *Argument) {
+	a.Route = Route{Obstacle: Refused}
+	p.route(a)
+}
+
 // obstacle returns the first reason why the kernel can't work on a in place.
 func (p *Plan) obstacle(a *Argument, d *demand) Obstacle {
 	traits := p.Device.Traits
 	switch {
+	case a.Route.Obstacle == Refused:
+		return Refused
 	case !traits.UsesHostMemory:
 		return OwnMemory
 	case !a.Codec.Same:

@@ -15,20 +15,21 @@ const relayChunk = 16 << 20
 
 // Copy copies between buffers of one size that don't overlap, on any devices.
 func Copy(dst, src *Mem) error {
+	target, source := Use{Mem: dst, Write: true, Replaces: true}, Use{Mem: src}
 	if dst.Dev == src.Dev {
 		return Do(func(o *Op) error {
 			return o.Copy(dst.Store(), src.Store(), dst.Offset, src.Offset, dst.Size)
-		}, Use{dst, true}, Use{src, false})
+		}, target, source)
 	}
 	// Devices are held in one order, so that opposite copies can't deadlock.
 	if uintptr(unsafe.Pointer(dst.Dev)) < uintptr(unsafe.Pointer(src.Dev)) {
 		return Do(func(to *Op) error {
-			return Do(func(from *Op) error { return relay(to, from) }, Use{src, false})
-		}, Use{dst, true})
+			return Do(func(from *Op) error { return relay(to, from) }, source)
+		}, target)
 	}
 	return Do(func(from *Op) error {
-		return Do(func(to *Op) error { return relay(to, from) }, Use{dst, true})
-	}, Use{src, false})
+		return Do(func(to *Op) error { return relay(to, from) }, target)
+	}, source)
 }
 
 func relay(to, from *Op) error {
@@ -44,11 +45,18 @@ func relay(to, from *Op) error {
 	}
 	if from.Dev.Info.SharesMemory { // mapping is free there, so one copy does it
 		q := from.Queue()
-		p, err := q.Map(src.Store(), cl.MapRead, src.Offset, src.Size)
+		var p unsafe.Pointer
+		err := from.Block(func() (err error) {
+			p, err = q.Map(src.Store(), cl.MapRead, src.Offset, src.Size, from.Event(queue.Downloading, false))
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		err = errors.Join(to.Upload(move(dst, p, 0, dst.Size)), to.Wait())
+		from.Blocked()
+		if err = from.Wait(); err == nil {
+			err = errors.Join(to.Upload(move(dst, p, 0, dst.Size)), to.Wait())
+		}
 		return errors.Join(err, q.Unmap(src.Store(), p, from.Event(queue.Downloading, true)))
 	}
 	chunk := unsafe.Pointer(&make([]byte, min(dst.Size, relayChunk))[0])

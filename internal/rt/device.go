@@ -67,8 +67,8 @@ func (r *Runtime) newDevice(f Found, opts Options, context cl.Context, adopted q
 		context.Release()
 		return nil, err
 	}
-	d.Memory = memory.NewManager(&d.Device, opts.PoolLimit, exactSizes)
-	d.Transfers = transfer.NewEngine(&d.Device)
+	d.Memory = memory.NewManager(&d.Device, d.Queues, opts.PoolLimit, exactSizes)
+	d.Transfers = transfer.NewEngine(&d.Device, &r.hostRanges)
 	d.Programs = built.NewCache(d, &d.Device, d.Queues)
 	d.holders.Add()
 	return d, nil

@@ -24,7 +24,7 @@
 //  3. queue.Kernel.mu.
 //  4. A gate's mu. Only Set.Binary takes several, in the order of their keys.
 //  5. At most one of the shared locks: those of memory.Manager, built.Cache, the
-//     pinned ranges, the started events, a lane's chores, and the map of gates.
+//     pinned and the wrapped ranges, the started events, a lane's lists, and the map of gates.
 //
 // The shared locks are all the locks that a device has. They guard bookkeeping
 // alone: nothing calls the driver under one, let alone waits for it, until the
@@ -34,6 +34,10 @@
 // order and the kernel's arguments. The driver may block there: in an enqueue on a
 // full queue, in a wait that stands in for an event before OpenCL 1.2, or at a
 // gate. That holds up only work on the same buffers, or of kernels of the same name.
+//
+// A lane's reviewMu and then the outcomes' locks, from later work to earlier, are held while the driver is
+// asked how commands have ended. They are never taken under 2 to 5. A cl.Limit is held only around calls
+// of the driver, and those never wait for a goroutine.
 //
 // Four more locks make slow things happen once. They are never taken under 2 to 5:
 // Runtime.mu (finding and opening devices), built.Program.mu (making a kernel),

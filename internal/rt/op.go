@@ -1,7 +1,7 @@
 package rt
 
 import (
-	"errors"
+	"cmp"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/rt/queue"
@@ -12,6 +12,8 @@ import (
 type Use struct {
 	Mem   *Mem
 	Write bool
+	// Replaces says that it writes all of Mem, and reads none of what was there.
+	Replaces bool
 }
 
 // An Op is a launch with its transfers, or a transfer alone. Set Dev and Uses;
@@ -33,7 +35,11 @@ func (o *Op) prepare() {
 	}
 	o.On(o.Dev.Queues, o.Dev.Transfers)
 	for _, u := range o.Uses {
-		o.Use(&u.Mem.ref, u.Write)
+		if u.Replaces && u.Write && u.Mem.isWhole {
+			o.Replace(&u.Mem.ref)
+		} else {
+			o.Use(&u.Mem.ref, u.Write)
+		}
 	}
 	if o.Variables != nil {
 		o.Use(o.Variables, true)
@@ -81,6 +87,9 @@ func Do(commands func(*Op) error, uses ...Use) error {
 	if err == nil {
 		err = commands(o)
 	}
+	if err != nil {
+		o.Fail(err)
+	}
 	o.Unhold()
-	return errors.Join(err, o.Wait())
+	return cmp.Or(err, o.Wait())
 }

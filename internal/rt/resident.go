@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -25,9 +26,11 @@ type Mem struct {
 	Offset, Size int
 	Elem         reflect.Type
 	Image        *pixels.Image // nil for a buffer
-	// ReadOnly says that kernels may not write to it, which only an adopted buffer can say.
-	ReadOnly bool
+	// ReadOnly says that kernels may not write to it, and WriteOnly that they may
+	// not read it. Only an adopted buffer can say either.
+	ReadOnly, WriteOnly bool
 
+	isWhole    bool // it is all of the allocation
 	allocation *memory.Allocation
 	ref        queue.Ref
 	owner      weak.Pointer[MemHandle]
@@ -36,6 +39,9 @@ type Mem struct {
 
 // Store returns the whole allocation, which transfers address with Offset.
 func (m *Mem) Store() cl.Mem { return m.allocation.Handle }
+
+// Discard says that the allocation's content doesn't count, and so neither does a failure that has spoiled it.
+func (m *Mem) Discard() { m.allocation.Order.Discard() }
 
 // Overlaps reports whether m and n share a byte.
 func (m *Mem) Overlaps(n *Mem) bool {
@@ -69,7 +75,7 @@ func (m *Mem) free(wait bool) {
 
 func (m *Mem) release() {
 	if m.Handle != m.Store() {
-		m.Handle.Release()
+		m.Dev.Memory.ReleasePart(m.allocation, m.Handle)
 	}
 	m.Dev.Memory.Release(m.allocation)
 	m.Dev.Memory.Unwatch(m)
@@ -100,7 +106,7 @@ func (d *Device) newResident(c Content, fill func(*MemHandle) error) (*MemHandle
 		return nil, err
 	}
 	d.Acquire()
-	h := d.register(&Mem{Handle: a.Handle, Size: c.Size, Elem: c.Elem, Image: c.Image}, a)
+	h := d.register(&Mem{Handle: a.Handle, Size: c.Size, Elem: c.Elem, Image: c.Image, isWhole: true}, a)
 	if err := fill(h); err != nil {
 		h.Close()
 		return nil, err
@@ -111,7 +117,8 @@ func (d *Device) newResident(c Content, fill func(*MemHandle) error) (*MemHandle
 // View returns a handle to size bytes of m from offset.
 func (m *Mem) View(offset, size int) (*MemHandle, error) {
 	d := m.Dev
-	v := &Mem{Offset: m.Offset + offset, Size: size, Elem: m.Elem, ReadOnly: m.ReadOnly}
+	v := &Mem{Offset: m.Offset + offset, Size: size, Elem: m.Elem, ReadOnly: m.ReadOnly, WriteOnly: m.WriteOnly}
+	v.isWhole = m.isWhole && size == m.Size
 	if size > 0 && v.Offset%d.Info.BaseAlign != 0 {
 		return nil, fmt.Errorf("a view on %s must start at a multiple of %d bytes, not at byte %d", d.Info.Name, d.Info.BaseAlign, v.Offset)
 	}
@@ -124,7 +131,7 @@ func (m *Mem) View(offset, size int) (*MemHandle, error) {
 		return nil, queue.ErrClosedBuffer
 	}
 	var err error
-	if v.Handle, err = m.handleOfPart(v.Offset, size); err != nil {
+	if v.Handle, err = m.handleOfPart(v); err != nil {
 		d.Memory.Release(m.allocation)
 		d.Release()
 		return nil, err
@@ -132,18 +139,18 @@ func (m *Mem) View(offset, size int) (*MemHandle, error) {
 	return d.register(v, m.allocation), nil
 }
 
-// handleOfPart returns what a kernel gets for a part of m, at an offset in the allocation.
-func (m *Mem) handleOfPart(offset, size int) (cl.Mem, error) {
+// handleOfPart returns what a kernel gets for v, a part of m.
+func (m *Mem) handleOfPart(v *Mem) (cl.Mem, error) {
 	switch {
-	case size == 0:
+	case v.Size == 0:
 		return 0, nil
-	case offset == 0 && (size == m.Size || !m.Dev.Can(cl.FnCreateSubBuffer)):
+	case v.isWhole, v.Offset == 0 && !m.Dev.Can(cl.FnCreateSubBuffer):
 		return m.Store(), nil
 	}
 	if err := m.Dev.Need(cl.FnCreateSubBuffer, "a view"); err != nil {
 		return 0, err
 	}
-	return m.Store().Sub(offset, size)
+	return m.Dev.Memory.NewPart(m.allocation, v.Offset, v.Size)
 }
 
 // AdoptBlock makes a resident buffer of as many elements as a pooled block
@@ -154,24 +161,29 @@ func (d *Device) AdoptBlock(b *memory.Block, elem reflect.Type) (*MemHandle, err
 		return nil, err
 	}
 	d.Acquire()
-	return d.register(&Mem{Handle: b.Handle, Elem: elem, Size: b.Size() - b.Size()%int(elem.Size())}, a), nil
+	return d.register(&Mem{Handle: b.Handle, Elem: elem, Size: b.Size() - b.Size()%int(elem.Size()), isWhole: true}, a), nil
 }
 
 // AdoptBuffer wraps a user's buffer. The caller holds the device.
 func (d *Device) AdoptBuffer(handle cl.Mem, elem reflect.Type) (*MemHandle, error) {
 	var failure error
-	number := func(p cl.Param) uint64 {
-		v, err := handle.Number(p)
-		failure = errors.Join(failure, err)
+	number := func(of cl.Mem, p cl.Param) uint64 {
+		v, err := of.Number(p)
+		failure = cmp.Or(failure, err)
 		return v
 	}
-	m := &Mem{Handle: handle, Elem: elem, Size: int(number(cl.MemSize)), ReadOnly: number(cl.MemFlags)&cl.MemReadOnly != 0}
-	context, root := cl.Context(number(cl.MemContext)), handle
+	if number(handle, cl.MemType) != cl.ObjectBuffer && failure == nil {
+		return nil, errors.New("the handle is an image or a pipe; pass one from clCreateBuffer or clCreateSubBuffer")
+	}
+	m := &Mem{Handle: handle, Elem: elem, Size: int(number(handle, cl.MemSize))}
+	context, flags, root := cl.Context(number(handle, cl.MemContext)), number(handle, cl.MemFlags), handle
 	if d.Can(cl.FnCreateSubBuffer) {
-		if parent := cl.Mem(number(cl.MemParent)); parent != 0 {
-			root, m.Offset = parent, int(number(cl.MemOffset))
+		if parent := cl.Mem(number(handle, cl.MemParent)); parent != 0 {
+			root, m.Offset = parent, int(number(handle, cl.MemOffset))
+			flags |= number(parent, cl.MemFlags) // a sub-buffer may do no more than its parent
 		}
 	}
+	m.ReadOnly, m.WriteOnly, m.isWhole = flags&cl.MemReadOnly != 0, flags&cl.MemWriteOnly != 0, root == handle
 	switch {
 	case failure != nil:
 		return nil, failure

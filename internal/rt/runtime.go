@@ -10,6 +10,7 @@ import (
 	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/internal/rt/queue"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 )
 
 // A Runtime owns all that outlives a call: the list of devices, the opened ones
@@ -18,7 +19,8 @@ type Runtime struct {
 	// Macros are the compilers' own.
 	Macros built.MacroTables
 
-	gates queue.Gates
+	gates      queue.Gates
+	hostRanges transfer.HostRanges
 	// defaults has the device that each choice of the environment has led to. It
 	// is replaced with mu locked, and never changed, since every ocl.Run reads it.
 	defaults atomic.Pointer[map[config.Choice]*Device]

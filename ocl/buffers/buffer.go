@@ -64,14 +64,19 @@ func create[T any](dev *device.Device, n int, fill func(*rt.Op, *rt.Mem) error) 
 	return b, fail("new buffer", err)
 }
 
-// use runs commands on h's memory.
+// use runs commands that read h's memory, or overwrite all of it.
 func use(h *rt.MemHandle, write bool, commands func(*rt.Op, *rt.Mem) error) error {
+	return useAs(h, rt.Use{Write: write, Replaces: write}, commands)
+}
+
+// useAs is use for commands that may write to only a part of the memory.
+func useAs(h *rt.MemHandle, u rt.Use, commands func(*rt.Op, *rt.Mem) error) (err error) {
 	defer runtime.KeepAlive(h)
-	m, err := h.Mem()
-	if err != nil {
+	if u.Mem, err = h.Mem(); err != nil {
 		return err
 	}
-	return rt.Do(func(o *rt.Op) error { return commands(o, m) }, rt.Use{Mem: m, Write: write})
+	m := u.Mem
+	return rt.Do(func(o *rt.Op) error { return commands(o, m) }, u)
 }
 
 // New returns a buffer of n zeros.
@@ -85,6 +90,7 @@ func From[T any](dev *device.Device, data []T) (*Buffer[T], error) {
 }
 
 // Adopt wraps a cl_mem buffer of dev's context, and retains it until Close.
+// A launch is refused if its kernel does what the buffer's flags forbid.
 func Adopt[T any](dev *device.Device, mem uintptr) (b *Buffer[T], err error) {
 	err = holding[T](dev, 0, func(d *rt.Device, t reflect.Type) error {
 		if mem == 0 {
@@ -131,7 +137,7 @@ func (b *Buffer[T]) Len() int {
 }
 
 func (b *Buffer[T]) transfer(data []T, at int, whole, write bool) error {
-	return use(b.handle(), write, func(o *rt.Op, m *rt.Mem) error {
+	return useAs(b.handle(), rt.Use{Write: write, Replaces: len(data) == b.Len()}, func(o *rt.Op, m *rt.Mem) error {
 		switch {
 		case whole && len(data) != b.Len():
 			return fmt.Errorf("the slice has %d elements, the buffer %d; use ReadAt or WriteAt for a part", len(data), b.Len())

@@ -42,7 +42,7 @@ func (e *Event) Wait(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
-	_, err := (*queue.Event)(e).Result()
+	_, err := (*queue.Event)(e).Report()
 	return err
 }
 
@@ -60,7 +60,7 @@ func (e *Event) Times() (Times, error) {
 	if e.Done() == nil {
 		return Times{}, errNoEvent
 	}
-	times, err := (*queue.Event)(e).Result()
+	times, err := (*queue.Event)(e).Report()
 	return Times(times), err
 }
 

@@ -239,7 +239,10 @@ func TestRepeatedCallsDoLittle(t *testing.T) {
 		run := func() { ot.Check(t, test.run(test.args...)) }
 		run()
 		counts, total := cltest.Count(run), 0
-		delete(counts, cl.FnGetEventInfo) // on PoCL a short wait is by polling
+		delete(counts, cl.FnGetEventInfo)                                  // on PoCL a short wait is by polling
+		if !ot.Traits(t).HidesNoFailure && counts[cl.FnReleaseEvent] > 1 { // each command has an event then
+			counts[cl.FnReleaseEvent] -= counts[cl.FnEnqueueWriteBuffer] + counts[cl.FnEnqueueReadBuffer]
+		}
 		for _, n := range counts {
 			total += n
 		}

@@ -12,8 +12,9 @@ type Allocation struct {
 	Handle cl.Mem
 	Order  *queue.Order
 
-	size    int // accounted for; 0 if it was adopted
-	holders int // guarded by Manager.mu
+	size    int      // accounted for; 0 if it was adopted
+	holders int      // guarded by Manager.mu
+	retired []cl.Mem // guarded by Manager.mu; see part.go
 }
 
 // Allocate returns an allocation with one holder and any content: an image, or
@@ -87,6 +88,7 @@ func (m *Manager) Release(a *Allocation) {
 	}
 	m.mu.Unlock()
 	if last {
+		m.releaseRetired(a)
 		m.deallocate(a.Handle, a.size)
 	}
 }

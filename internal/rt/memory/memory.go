@@ -5,6 +5,7 @@ package memory
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/rt/core"
@@ -19,6 +20,10 @@ type Manager struct {
 	dev        *core.Device
 	poolLimit  int64
 	exactSizes bool
+	queues     *queue.Set
+
+	queue   atomic.Uintptr // commit's cl.Queue, from its first use on
+	commits cl.Limit
 
 	mu             sync.Mutex
 	held, peak     int64                  // guarded by mu: bytes, the pool's included
@@ -32,12 +37,12 @@ type Manager struct {
 
 // NewManager returns dev's manager. A negative poolLimit stands for the default.
 // exactSizes keeps the sizes of blocks from being rounded up.
-func NewManager(dev *core.Device, poolLimit int64, exactSizes bool) *Manager {
+func NewManager(dev *core.Device, queues *queue.Set, poolLimit int64, exactSizes bool) *Manager {
 	if poolLimit < 0 {
 		poolLimit = min(dev.Info.GlobalMemory/4, maxDefaultPool)
 	}
 	m := &Manager{
-		dev: dev, poolLimit: poolLimit, exactSizes: exactSizes,
+		dev: dev, queues: queues, poolLimit: poolLimit, exactSizes: exactSizes,
 		pool:        pool{idle: map[class][]*Block{}},
 		allocations: map[cl.Mem]*Allocation{}, users: map[User]struct{}{}, samplers: map[Sampler]queue.Arg{},
 	}
@@ -48,6 +53,7 @@ func NewManager(dev *core.Device, poolLimit int64, exactSizes bool) *Manager {
 // Free releases the pool and the samplers. Nothing may use m any more.
 func (m *Manager) Free() {
 	m.emptyPool()
+	cl.Queue(m.queue.Load()).Release()
 	for _, s := range m.samplers {
 		cl.Sampler(s.Handle).Release()
 	}

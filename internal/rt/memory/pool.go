@@ -115,6 +115,10 @@ func (m *Manager) get(c class) (*Block, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := m.commit(h); err != nil {
+		m.deallocate(h, c.size)
+		return nil, err
+	}
 	b = &Block{Handle: h, ID: core.NewID(), class: c}
 	for i := range c.parts {
 		part, err := h.Sub(i*c.size/c.parts, c.size/c.parts)

@@ -9,8 +9,10 @@ import (
 // Event is a launch that its caller doesn't wait for.
 type Event struct {
 	ended chan struct{}
-	err   error // this and times are set before ended is closed
-	times Times
+	// These are set before ended is closed.
+	err    error
+	times  Times
+	failed *outcome
 }
 
 // Ended is closed once the event has ended. It is nil for an event that NewEvent didn't make.
@@ -26,6 +28,16 @@ func (e *Event) Result() (Times, error) {
 	<-e.ended
 	return e.times, e.err
 }
+
+// Report is Result for the user. Once they have heard of a launch's failure, its buffers are theirs to use again.
+func (e *Event) Report() (Times, error) {
+	<-e.ended
+	e.failed.heard()
+	return e.times, e.err
+}
+
+// Note takes what e reports from the launch's operation, which has ended.
+func (e *Event) Note(o *Op) { e.times, e.failed, o.unheard = o.Times, o.unheard, nil }
 
 // events are the ones that a device's Finish has to wait for.
 type events struct {
@@ -47,14 +59,14 @@ func (s *Set) NewEvent() *Event {
 }
 
 // EndEvent ends e. If the user never got e, Finish reports its error.
-func (s *Set) EndEvent(e *Event, times Times, err error, unseen bool) {
+func (s *Set) EndEvent(e *Event, err error, unseen bool) {
 	s.events.mu.Lock()
 	defer s.events.mu.Unlock()
 	delete(s.events.started, e)
 	if unseen && s.events.lateErr == nil {
 		s.events.lateErr = err
 	}
-	e.times, e.err = times, err
+	e.err = err
 	close(e.ended)
 }
 
@@ -64,6 +76,14 @@ func (es *events) await() {
 	es.mu.Unlock()
 	for _, e := range started {
 		<-e.ended
+	}
+}
+
+func (es *events) noteLateError(err error) {
+	es.mu.Lock()
+	defer es.mu.Unlock()
+	if es.lateErr == nil {
+		es.lateErr = err
 	}
 }
 

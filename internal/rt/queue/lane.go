@@ -26,6 +26,9 @@ const (
 	// backlog is the number of launches between checkpoints. At most twice as
 	// many wait on a lane, which bounds the driver's memory.
 	backlog = 4096
+	// maxWaiters bounds the goroutines that wait for a lane in the driver, where
+	// each takes a thread. The lane is in order, so the others lose little.
+	maxWaiters = 4
 )
 
 // A lane is one in-order queue, with the numbers of its work.
@@ -42,12 +45,19 @@ type lane struct {
 	ops      atomic.Int32            // begun and not ended
 	launches atomic.Int64
 
-	checkpointAt atomic.Int64   // launches at the latest checkpoint
-	checkpoint   atomic.Uintptr // its cl.Event
+	checkpointAt     atomic.Int64   // launches at the latest checkpoint
+	checkpoint       atomic.Uintptr // its cl.Event
+	checkpointNumber atomic.Uint64  // the work that it follows
 
-	mu      sync.Mutex
-	chores  []func() // guarded by mu: what to do, in order, for work that nobody waits for
-	working bool     // guarded by mu: a goroutine is doing them
+	waiters cl.Limit
+
+	reviewMu  sync.Mutex   // held during a review, so that Finish doesn't overtake one
+	reviewing []unreviewed // guarded by reviewMu
+
+	mu         sync.Mutex
+	chores     []func()     // guarded by mu: what to do, in order, for work that nobody waits for
+	working    bool         // guarded by mu: a goroutine is doing them
+	unreviewed []unreviewed // guarded by mu
 }
 
 func (l *lane) queue() cl.Queue { return cl.Queue(l.handle.Load()) }
@@ -93,7 +103,7 @@ func (l *lane) join(other *lane) error {
 	defer ev.Release()
 	// Before 1.2 the host waits: PoCL aborts in clEnqueueWaitForEvents.
 	if !l.set.dev.Can(cl.FnEnqueueBarrierWithWaitList) {
-		err = ev.Wait()
+		err = other.block(ev.Wait)
 	} else if err = other.queue().Flush(); err == nil {
 		err = l.queue().Barrier(ev)
 	}
@@ -103,32 +113,39 @@ func (l *lane) join(other *lane) error {
 	return err
 }
 
+// block makes a call that waits for l.
+func (l *lane) block(call func() error) error {
+	l.waiters.Enter(maxWaiters)
+	defer l.waiters.Leave(maxWaiters)
+	return call()
+}
+
 // await waits for what is on l now. clFinish won't do on every driver: PoCL's
 // waits for an empty queue, which never comes while another goroutine fills it.
 func (l *lane) await() error {
 	if l.set.dev.Traits.WaitsByFinish {
-		return l.queue().Finish()
+		return l.block(l.queue().Finish)
 	}
 	ev, err := l.queue().Marker()
 	if err != nil {
 		return err
 	}
 	defer ev.Release()
-	return ev.Wait()
+	return l.block(ev.Wait)
 }
 
 // drain is await for a lane that may be idle, and notes what has ended.
 func (l *lane) drain() error {
 	upTo := l.queued.Load()
 	usersMayQueue := l.index == 0 // they get its handle
-	if l.queue() == 0 || l.ended(upTo) && !usersMayQueue {
-		return nil
-	}
-	err := l.await()
-	if err == nil {
+	if l.queue() != 0 && (!l.ended(upTo) || usersMayQueue) {
+		if err := l.await(); err != nil {
+			return err
+		}
 		raise(&l.done, upTo)
 	}
-	return err
+	l.review(upTo)
+	return nil
 }
 
 // limitBacklog sets a checkpoint if one is due, and then waits for the one before.
@@ -137,6 +154,7 @@ func (l *lane) limitBacklog() error {
 	if launches-latest < backlog || !l.checkpointAt.CompareAndSwap(latest, launches) {
 		return nil
 	}
+	overdueNumber := l.checkpointNumber.Swap(l.queued.Load())
 	marker, err := l.queue().Marker()
 	overdue := cl.Event(l.checkpoint.Swap(uintptr(marker)))
 	if overdue == 0 {
@@ -146,6 +164,7 @@ func (l *lane) limitBacklog() error {
 	if failure := overdue.Wait(); failure != nil {
 		return fmt.Errorf("an earlier launch failed: %w", failure)
 	}
+	l.review(overdueNumber)
 	return err
 }
 

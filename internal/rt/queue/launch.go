@@ -31,6 +31,13 @@ func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last, stays bool) 
 		o.Launched, o.kernel = true, k
 		o.uses.note(o.lane, number)
 		o.lane.launches.Add(1)
+		if !o.held { // otherwise Hold has found the bases, and Unhold will publish
+			o.findBases()
+			if err != nil {
+				o.Fail(err)
+			}
+			o.publish()
+		}
 	}
 	return err
 }
@@ -71,10 +78,13 @@ func (o *Op) launchRange(k *Kernel, r *cl.Range, last bool) (number uint64, err 
 // Enqueue is a whole operation that is only a launch, and that nobody waits for.
 func (o *Op) Enqueue(k *Kernel, args []Arg, ranges []cl.Range) error {
 	err := o.launch(k, args, ranges, false, false)
+	if o.outcome != nil {
+		o.leaveOutcome()
+	}
 	if err == nil {
 		err = o.Flush()
 	}
-	if err == nil && !o.set.dev.Traits.BoundsItsQueue {
+	if err == nil && o.set.needsCheckpoints {
 		err = o.lane.limitBacklog()
 	}
 	o.End()

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"runtime"
 	"time"
 	"unsafe"
@@ -34,9 +35,16 @@ type Op struct {
 	waited  bool
 	upTo    uint64   // work on the lane that has ended once this Op's has
 	last    cl.Event // of the latest command, if it has one
-	spans   []span
+	spans   []span   // the commands, if the lane is timed or the set asksEvents
 	pinner  runtime.Pinner
 	pinning bool
+
+	// See outcome.go.
+	bases   []base   // until they pass to the outcome
+	asked   int      // the spans that have been judged, or have passed to the outcome
+	failure error    // from Fail
+	outcome *outcome // once it is published
+	unheard *outcome // from End to Event.Note, if an Async operation has failed
 }
 
 // On starts an operation on a device's queues, with no uses yet. o must not be Active.
@@ -46,7 +54,10 @@ func (o *Op) On(s *Set) { o.set, o.uses = s, o.uses[:0] }
 func (o *Op) Active() bool { return o.held || o.lane != nil }
 
 // Use says that o reads an allocation, or also writes to it.
-func (o *Op) Use(r *Ref, write bool) { o.uses.add(use{r, r.order, write}) }
+func (o *Op) Use(r *Ref, write bool) { o.uses.add(use{ref: r, order: r.order, write: write}) }
+
+// Replace is Use for an allocation that o overwrites whole, without reading it.
+func (o *Op) Replace(r *Ref) { o.uses.add(use{ref: r, order: r.order, write: true, replaces: true}) }
 
 // Hold keeps all other work away from o's memory until Unhold or End.
 func (o *Op) Hold() error {
@@ -61,6 +72,7 @@ func (o *Op) Hold() error {
 	for _, u := range o.uses {
 		u.order.held = true
 	}
+	o.findBases()
 	return nil
 }
 
@@ -80,6 +92,7 @@ func (o *Op) unhold() {
 	if o.busy {
 		o.uses.note(o.lane, o.number())
 	}
+	o.publish()
 	o.held = false
 	for _, u := range o.uses {
 		u.order.held = false
@@ -156,7 +169,7 @@ func (o *Op) Pin(p unsafe.Pointer) {
 // needs none. last says that Wait may come next.
 func (o *Op) Event(p Phase, last bool) *cl.Event {
 	o.busy = true
-	if o.lane.timed {
+	if o.lane.timed || o.set.asksEvents {
 		o.spans = append(o.spans, span{phase: p})
 		return &o.spans[len(o.spans)-1].event
 	}
@@ -177,7 +190,10 @@ func (o *Op) dropEvent() {
 // Busy reports whether Wait has anything to wait for.
 func (o *Op) Busy() bool { return o.busy }
 
-// Blocked says that the latest command blocked until it had ended well.
+// Block makes a call that waits for o's lane.
+func (o *Op) Block(call func() error) error { return o.lane.block(call) }
+
+// Blocked says that the latest command blocked until it had ended. Wait still has to say how.
 func (o *Op) Blocked() { o.busy, o.waited = false, true }
 
 // Flush makes sure that the queued commands start without anyone waiting.
@@ -188,12 +204,20 @@ func (o *Op) Flush() error {
 	return o.Queue().Flush()
 }
 
-// Wait waits for the commands so far. Even if it fails, the driver is done with
-// host memory afterwards.
+// Wait waits for the commands so far. It fails if one of them has, or the earlier work
+// that they build on. Even then, the driver is done with host memory afterwards.
 func (o *Op) Wait() (err error) {
-	if !o.busy {
-		return nil
+	if o.busy {
+		err = o.Block(o.waitForLast)
+		o.busy, o.waited = false, err == nil
 	}
+	if o.asked < len(o.spans) || o.outcome != nil || len(o.bases) > 0 {
+		err = cmp.Or(o.judge(), err)
+	}
+	return err
+}
+
+func (o *Op) waitForLast() (err error) {
 	ev := o.last
 	if n := len(o.spans); n > 0 {
 		ev = o.spans[n-1].event
@@ -206,7 +230,6 @@ func (o *Op) Wait() (err error) {
 	if err != nil {
 		_ = o.Queue().Finish()
 	}
-	o.busy, o.waited = false, err == nil
 	return err
 }
 
@@ -238,6 +261,10 @@ func (o *Op) Later(chore func()) { o.lane.later(chore) }
 
 // End ends the operation. Commands that use host or pooled memory must have been waited for.
 func (o *Op) End() {
+	o.Unhold()
+	if o.outcome != nil || len(o.bases) > 0 {
+		o.endOutcome()
+	}
 	if len(o.spans) > 0 {
 		o.readTimes()
 	}
@@ -245,11 +272,10 @@ func (o *Op) End() {
 	if o.pinning {
 		o.pinner.Unpin()
 	}
-	o.Unhold()
 	if o.lane != nil && o.waited && !o.busy {
 		raise(&o.lane.done, o.upTo)
 	}
 	o.leaveLane()
-	o.kernel = nil
+	o.kernel, o.failure, o.asked = nil, nil, 0
 	o.pinning, o.busy, o.waited = false, false, false
 }

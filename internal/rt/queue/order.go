@@ -20,6 +20,7 @@ type Order struct {
 	unheld  sync.Cond // on mu
 	used    history   // guarded by mu: reads and writes
 	written history   // guarded by mu
+	outcome *outcome  // guarded by mu: that of the last write, unless it is known to be harmless
 }
 
 // NewOrder returns the order of an allocation that nothing has used.
@@ -27,6 +28,39 @@ func NewOrder() *Order {
 	o := &Order{id: core.NewID()}
 	o.unheld.L = &o.mu
 	return o
+}
+
+// setOutcome takes over a hold on w, with o locked.
+func (o *Order) setOutcome(w *outcome) {
+	o.outcome.drop()
+	o.outcome = w
+}
+
+// Discard says that the allocation's content doesn't count, and so neither does a failure that has spoiled it.
+func (o *Order) Discard() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.setOutcome(nil)
+}
+
+// Alone calls f at a moment when no command on the allocation is being queued.
+// While an operation holds the allocation it waits, or without wait, does nothing.
+func (o *Order) Alone(wait bool, f func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for wait && o.held {
+		o.unheld.Wait()
+	}
+	if !o.held {
+		f()
+	}
+}
+
+// Drain waits for the work on the allocation. It is for a function that Alone calls.
+func (o *Order) Drain(s *Set) {
+	for m := o.used.pending(s); m != 0; m &= m - 1 {
+		_ = s.lanes[m.lowest()].await() // failed work has ended too
+	}
 }
 
 // history is the last work on each lane that did something to an allocation.
@@ -90,6 +124,8 @@ type use struct {
 	ref   *Ref
 	order *Order
 	write bool
+	// replaces says that it writes all of the allocation, and reads none of what was there.
+	replaces bool
 }
 
 // after returns the work that u has to wait for.

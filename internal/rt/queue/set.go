@@ -2,6 +2,7 @@ package queue
 
 import (
 	"errors"
+	"math"
 	"math/bits"
 	"runtime"
 	"sync/atomic"
@@ -16,6 +17,9 @@ type Set struct {
 	gates   *Gates
 	adopted bool // all work goes to one queue that the user made
 	polls   bool
+	// asksEvents says that each command gets an event, which is asked how it has ended.
+	asksEvents       bool
+	needsCheckpoints bool
 
 	lanes   [numLanes]lane
 	turn    atomic.Uint32 // spreads work when no lane is idle
@@ -33,6 +37,8 @@ type Adopted struct {
 // devices of a process must have the same gates.
 func NewSet(dev *core.Device, gates *Gates, adopted Adopted) (*Set, error) {
 	s := &Set{dev: dev, gates: gates, adopted: adopted.Queue != 0, polls: dev.Traits.WakesSlowly && runtime.NumCPU() > 1}
+	s.asksEvents = !dev.Traits.HidesNoFailure
+	s.needsCheckpoints = s.asksEvents || !dev.Traits.BoundsItsQueue
 	for i := range s.lanes {
 		l := &s.lanes[i]
 		l.set, l.index, l.timed = s, i, i >= lanesPerKind
@@ -75,6 +81,9 @@ func (s *Set) Free() {
 		}
 	}
 	s.gates.forget(s)
+	for i := range s.lanes {
+		s.lanes[i].review(math.MaxUint64)
+	}
 	for i := range s.lanes {
 		cl.Event(s.lanes[i].checkpoint.Load()).Release()
 		s.lanes[i].queue().Release()

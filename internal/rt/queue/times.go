@@ -33,7 +33,7 @@ func (t *Times) add(p Phase, length time.Duration) {
 	}
 }
 
-// A span is a timed command.
+// A span is a command with its event.
 type span struct {
 	phase Phase
 	event cl.Event
@@ -68,7 +68,7 @@ func (o *Op) readTimes() {
 	var latest uint64
 	for i := len(o.spans) - 1; i >= 0; i-- {
 		s := o.spans[i]
-		if s.event != 0 && !o.busy {
+		if s.event != 0 && !o.busy && o.lane.timed {
 			if start, end, err := s.event.Span(); err == nil && end >= start {
 				latest = max(latest, end)
 				o.addTime(s.phase, "queue", now.Add(-time.Duration(latest-start)), time.Duration(end-start))

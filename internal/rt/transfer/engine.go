@@ -15,15 +15,16 @@ type Engine struct {
 	// ToDevice and FromDevice count bytes copied, and Shared those that a kernel used in place.
 	ToDevice, FromDevice, Shared atomic.Int64
 
-	dev     *core.Device
-	workers int          // for one staged transfer
-	stagers chan *stager // the idle ones; a nil stands for one that isn't made yet
-	pinned  pinned
+	dev        *core.Device
+	workers    int          // for one staged transfer
+	stagers    chan *stager // the idle ones; a nil stands for one that isn't made yet
+	pinned     pinned
+	hostRanges *HostRanges
 }
 
-// NewEngine returns dev's engine.
-func NewEngine(dev *core.Device) *Engine {
-	e := &Engine{dev: dev, workers: 1}
+// NewEngine returns dev's engine. All the devices of a process must have the same hostRanges.
+func NewEngine(dev *core.Device, hostRanges *HostRanges) *Engine {
+	e := &Engine{dev: dev, workers: 1, hostRanges: hostRanges}
 	if dev.Traits.ConcurrentWrites {
 		e.workers = min(runtime.GOMAXPROCS(0), MaxStagers)
 	}
@@ -41,7 +42,7 @@ func (e *Engine) Free() {
 			w.free()
 		}
 	}
-	e.pinned.free()
+	e.unpinAll()
 }
 
 // stages reports whether m goes through the staging chunks.

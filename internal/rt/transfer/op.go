@@ -75,7 +75,7 @@ func (o *Op) Upload(moves []Move) error {
 		var err error
 		ev := o.Event(queue.Uploading, o.Held())
 		if m.Image != nil {
-			err = o.Queue().MoveImage(cl.FnEnqueueWriteImage, m.Mem, m.Image.Size, src, ev)
+			err = o.moveImage(cl.FnEnqueueWriteImage, m, src, ev)
 		} else {
 			err = o.Queue().Write(m.Mem, false, m.Offset, m.Size(), src, ev)
 		}
@@ -98,15 +98,23 @@ func (o *Op) Read(m *Move, last bool) (err error) {
 	o.Pin(dst)
 	block := o.engine.dev.Traits.BlockingReadIsFaster && !o.Async
 	ev := o.Event(queue.Downloading, last)
-	if m.Image != nil {
-		err = o.Queue().MoveImage(cl.FnEnqueueReadImage, m.Mem, m.Image.Size, dst, ev)
-	} else {
-		err = o.Queue().Read(m.Mem, block, m.Offset, m.Size(), dst, ev)
+	read := func() error { return o.Queue().Read(m.Mem, block, m.Offset, m.Size(), dst, ev) }
+	switch {
+	case m.Image != nil:
+		err = o.moveImage(cl.FnEnqueueReadImage, m, dst, ev)
+	case block:
+		err = o.Block(read)
+	default:
+		err = read()
 	}
 	if block && err == nil {
 		o.Blocked()
 	}
 	return m.blame(err)
+}
+
+func (o *Op) moveImage(fn cl.Func, m *Move, host unsafe.Pointer, ev *cl.Event) error {
+	return o.Block(func() error { return o.Queue().MoveImage(fn, m.Mem, m.Image.Size, host, ev) })
 }
 
 // Prefetch queues now what Download would queue, ahead of other work on the lane.

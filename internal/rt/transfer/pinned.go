@@ -4,8 +4,6 @@ import (
 	"runtime"
 	"sync"
 	"unsafe"
-
-	"github.com/oclrun/oclrun/internal/cl"
 )
 
 // pinned is the Go memory that the driver has locked in place.
@@ -15,8 +13,8 @@ type pinned struct {
 }
 
 type pinnedRange struct {
-	size int
-	mem  cl.Mem
+	size    int
+	wrapped Wrapped
 }
 
 // Pinned returns size zeroed bytes, aligned to a page, that move at the link's
@@ -30,10 +28,11 @@ func (e *Engine) Pinned(size int) (unsafe.Pointer, error) {
 	const page, large = 8 << 10, 40 << 10
 	size = max((size+page-1)&^(page-1), large)
 	first := &make([]byte, size)[0]
-	if e.dev.Info.Type == "cpu" && !e.dev.Traits.PinnedIsFaster {
+	// A device that works in the host's memory gains nothing, and must be free to wrap it for a launch.
+	if (e.dev.Info.Type == "cpu" || e.dev.Traits.UsesHostMemory) && !e.dev.Traits.PinnedIsFaster {
 		return unsafe.Pointer(first), nil
 	}
-	mem, err := e.dev.Context.NewBuffer(cl.MemReadWrite|cl.MemUseHostPtr, size, unsafe.Pointer(first))
+	wrapped, err := e.Wrap(unsafe.Pointer(first), size, true)
 	if err != nil {
 		return nil, err
 	}
@@ -43,19 +42,19 @@ func (e *Engine) Pinned(size int) (unsafe.Pointer, error) {
 	if p.ranges == nil {
 		p.ranges = map[uintptr]pinnedRange{}
 	}
-	p.ranges[uintptr(unsafe.Pointer(first))] = pinnedRange{size, mem}
+	p.ranges[uintptr(unsafe.Pointer(first))] = pinnedRange{size, wrapped}
 	// Unlike a cleanup, a finalizer runs before the memory is used again.
-	runtime.SetFinalizer(first, p.unpin)
+	runtime.SetFinalizer(first, e.unpin)
 	return unsafe.Pointer(first), nil
 }
 
-func (p *pinned) unpin(first *byte) {
-	addr := uintptr(unsafe.Pointer(first))
+func (e *Engine) unpin(first *byte) {
+	p, addr := &e.pinned, uintptr(unsafe.Pointer(first))
 	p.mu.Lock()
-	mem := p.ranges[addr].mem
+	wrapped := p.ranges[addr].wrapped
 	delete(p.ranges, addr)
 	p.mu.Unlock()
-	mem.Release()
+	e.Unwrap(wrapped)
 	runtime.KeepAlive(first)
 }
 
@@ -72,13 +71,14 @@ func (e *Engine) IsPinned(ptr unsafe.Pointer, size int) bool {
 	return false
 }
 
-// free releases the buffers with p locked, so that no finalizer lets its memory
+// unpinAll releases the buffers with their lock held, so that no finalizer lets its memory
 // go while the driver still has it. The device has no user left to keep waiting.
-func (p *pinned) free() {
+func (e *Engine) unpinAll() {
+	p := &e.pinned
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, r := range p.ranges {
-		r.mem.Release()
+		e.Unwrap(r.wrapped)
 	}
 	clear(p.ranges)
 }

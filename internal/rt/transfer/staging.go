@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/internal/rt/queue"
@@ -30,6 +31,36 @@ type stager struct {
 	mem    cl.Mem // zero if the slots are Go's memory
 	slots  [2][]byte
 	pinner runtime.Pinner
+
+	traits *driver.Traits
+	event  cl.Event // of the one transfer that may be under way, if it has one
+}
+
+// nextEvent returns where a transfer's event goes, or nil if it needs none.
+func (w *stager) nextEvent() *cl.Event {
+	if w.traits.HidesNoFailure {
+		return nil
+	}
+	return &w.event
+}
+
+// flush starts the transfer, so that it overlaps the work on the other slot.
+func (w *stager) flush() error {
+	if w.traits.StartsUnflushed {
+		return nil
+	}
+	return w.queue.Flush()
+}
+
+// wait waits for the transfer that is under way, if there is one.
+func (w *stager) wait() error {
+	ev := w.event
+	if ev == 0 {
+		return w.queue.Finish()
+	}
+	w.event = 0
+	defer ev.Release()
+	return ev.Wait()
 }
 
 func newStager(d *core.Device) (*stager, error) {
@@ -37,19 +68,24 @@ func newStager(d *core.Device) (*stager, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &stager{queue: q}
+	w := &stager{queue: q, traits: &d.Traits}
 	var p unsafe.Pointer
 	if !d.Traits.PinnedIsFaster {
 		p = unsafe.Pointer(new([2 * ChunkSize]byte))
 		w.pinner.Pin(p)
 	} else if w.mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, 2*ChunkSize, nil); err == nil {
-		p, err = q.Map(w.mem, cl.MapRead|cl.MapWrite, 0, 2*ChunkSize)
+		p, err = q.Map(w.mem, cl.MapRead|cl.MapWrite, 0, 2*ChunkSize, w.nextEvent())
+	}
+	if err == nil {
+		w.slots = [2][]byte{layout.Bytes(p, ChunkSize), layout.Bytes(unsafe.Add(p, ChunkSize), ChunkSize)}
+	}
+	if w.event != 0 {
+		err = w.wait()
 	}
 	if err != nil {
 		w.free()
 		return nil, err
 	}
-	w.slots = [2][]byte{layout.Bytes(p, ChunkSize), layout.Bytes(unsafe.Add(p, ChunkSize), ChunkSize)}
 	return w, nil
 }
 
@@ -127,7 +163,7 @@ func (j *job) help() {
 			err = w.download(j)
 		}
 		if err != nil {
-			_ = w.queue.Finish() // the slots must be idle; the first failure is the one to report
+			_, _ = w.wait(), w.queue.Finish() // the slots must be idle; the first failure is the one to report
 		}
 	}
 	if err != nil {
@@ -172,14 +208,17 @@ func (w *stager) upload(j *job) error {
 	for slot := 0; ; slot ^= 1 {
 		c := j.take(w.slots[slot])
 		if c.Move == nil {
-			return w.queue.Finish()
+			return w.wait()
 		}
 		err := c.Codec.Pack(c.data, &c.Host, c.first)
 		if err == nil {
-			err = w.queue.Finish()
+			err = w.wait()
 		}
 		if err == nil {
-			err = w.queue.Write(c.Mem, len(c.data) > ChunkSize, c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), nil)
+			err = w.queue.Write(c.Mem, len(c.data) > ChunkSize, c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), w.nextEvent())
+		}
+		if err == nil {
+			err = w.flush()
 		}
 		if err != nil {
 			return c.blame(err)
@@ -193,7 +232,11 @@ func (w *stager) download(j *job) error {
 	for slot := 0; ; slot ^= 1 {
 		c := j.take(w.slots[slot])
 		if c.Move != nil {
-			if err := w.queue.Read(c.Mem, len(c.data) > ChunkSize, c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), nil); err != nil {
+			err := w.queue.Read(c.Mem, len(c.data) > ChunkSize, c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), w.nextEvent())
+			if err == nil {
+				err = w.flush()
+			}
+			if err != nil {
 				return c.blame(err)
 			}
 		}
@@ -205,7 +248,7 @@ func (w *stager) download(j *job) error {
 		if c.Move == nil {
 			return nil
 		}
-		if err := w.queue.Finish(); err != nil {
+		if err := w.wait(); err != nil {
 			return err
 		}
 		full = c
