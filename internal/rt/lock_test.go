@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -39,7 +40,8 @@ func TestFakeDriverMayBlockInAnyCall(t *testing.T) {
 	ot.OnFake(t, []cltest.Vendor{cltest.Unknown, cltest.Unknown11, cltest.NVIDIA, cltest.PoCL3}, func(t *testing.T, _ *cltest.Fake) {
 		dev, elsewhere := ot.Device(t, device.PoolLimit(8<<10)), ot.Device(t)
 		add, addElsewhere := sample.Kernel(t, sample.AddSource, "add", ocl.On(dev)), sample.Kernel(t, sample.AddSource, "add", ocl.On(elsewhere))
-		own := sample.Kernel(t, sample.AddSource, "add", ocl.On(dev), ocl.Define("OWN", 1))
+		// It has a name of its own, since kernels of one name share their gates.
+		own := sample.Kernel(t, strings.Replace(sample.AddSource, "add", "own", 1), "own", ocl.On(dev))
 		z := ot.Must(buffers.New[int32](elsewhere, 64))
 
 		var blocking atomic.Bool
