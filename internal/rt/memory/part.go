@@ -3,6 +3,7 @@ package memory
 import (
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/oclrun/oclrun/internal/cl"
 )
@@ -79,8 +80,11 @@ func (m *Manager) releaseRetired(a *Allocation) {
 
 // ReleaseBlockPart gives up a sub-buffer of a block that the caller has to itself, and whose commands have ended.
 func (m *Manager) ReleaseBlockPart(part cl.Mem) {
-	for m.dev.Traits.SubBufferChangesRace && part != 0 && isShared(part) {
-		runtime.Gosched() // a command lets go just after its end
+	if m.dev.Traits.SubBufferChangesRace && part != 0 {
+		// A command lets go just after its end. One that the driver refused halfway may never.
+		for start := time.Now(); isShared(part) && time.Since(start) < 5*time.Second; {
+			runtime.Gosched()
+		}
 	}
 	part.Release()
 }
