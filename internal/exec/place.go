@@ -43,6 +43,9 @@ func (l *launch) place() error {
 			return blame(&args[i], err)
 		}
 	}
+	if err := l.commit(); err != nil {
+		return err
+	}
 	if err := l.op.Upload(l.uploads); err != nil {
 		return err
 	}
@@ -53,6 +56,19 @@ func (l *launch) place() error {
 		}
 	}
 	return nil
+}
+
+// commit finds a lack of memory while the launch can still be tried again, unless its caller must not wait.
+func (l *launch) commit() error {
+	if l.op.Async || l.op.Dev.Traits.AllocatesAtOnce {
+		return nil
+	}
+	for i := range l.places {
+		if err := l.op.Dev.Memory.Commit(l.places[i].block); err != nil {
+			return blame(&l.plan.Args[i], err)
+		}
+	}
+	return l.op.Dev.Memory.Commit(l.pack)
 }
 
 // gather copies an opaque matrix, whose elements have no address yet.

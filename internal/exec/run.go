@@ -112,10 +112,14 @@ func (l *launch) finish(err error) error {
 	}
 	o.End()
 	o.Dev.Programs.Settle()
-	if err != nil {
-		return l.report(err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	err = l.report(err)
+	if errors.Is(err, cl.AllocationFailure) { // the caller's next try must not get the same blocks
+		o.Dev.Memory.Reclaim()
+	}
+	return err
 }
 
 // blame marks err as being about a, for report.

@@ -22,7 +22,12 @@ func Borrow[T any](d *rt.Device, n int) (*Loan[T], error) {
 	size := max(n, 1) * int(elem.Size())
 	var block *memory.Block
 	err := d.Memory.Retry(func() (err error) {
-		block, err = d.Memory.Get(size)
+		if block, err = d.Memory.Get(size); err != nil {
+			return err
+		}
+		if err = d.Memory.Commit(block); err != nil {
+			d.Memory.Put(block)
+		}
 		return err
 	}, nil)
 	if err != nil {

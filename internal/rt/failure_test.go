@@ -265,4 +265,34 @@ func TestLateAllocationFailureIsALackOfMemory(t *testing.T) {
 		layer.FailAllocations(func(int) bool { return !failed.Swap(true) })
 		ot.Check(t, use(n)) // by the second try
 	}
+
+	// Start can't wait to find out, but the next one doesn't get the same memory.
+	x, c := iota32(50_000), make([]int32, 50_000)
+	layer.FailAllocations(func(int) bool { return true })
+	ot.Refused(t, ot.Must(add.Start(x, ocl.Out(c), 0)).Wait(t.Context()), "out of memory")
+	layer.FailAllocations(nil)
+	ot.Check(t, ot.Must(add.Start(x, ocl.Out(c), 0)).Wait(t.Context()))
+	ot.Equal(t, c, x)
+}
+
+func TestFailedProbeGivesNoMacros(t *testing.T) {
+	layer := ot.Strict(t)
+	if layer == nil {
+		return
+	}
+	t.Setenv("OCL_CACHE", "off")
+	const source = `#if __OPENCL_C_VERSION__ >= 100 && defined(__clang__) || 1
+		__kernel void k(__global int *x) { *x = 7; }
+		#endif`
+	for n := 1; n <= 2; n++ { // its kernel, and its read
+		stop := failNth(layer, n)
+		_, err := ocl.Build(source)
+		if !stop() {
+			t.Fatal("the compiler wasn't asked")
+		}
+		wantFault(t, "Build", err)
+	}
+	x := []int32{0}
+	ot.Check(t, ocl.Run(source, x))
+	ot.Equal(t, x, []int32{7})
 }

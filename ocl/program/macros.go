@@ -233,12 +233,18 @@ func runProbe(d *rt.Device, source, flags string, size int) (string, error) {
 	}
 	defer queue.Release()
 	err = errors.Join(k.SetArg(0, int(unsafe.Sizeof(out)), unsafe.Pointer(&out)), k.SetArg(1, 4, unsafe.Pointer(&n)))
+	var ran, read cl.Event // a command that fails may say so only in its event
 	if err == nil {
-		err = queue.Launch(k, &cl.Range{Dims: 1, Global: [3]int{1}, Local: [3]int{1}}, nil)
+		err = queue.Launch(k, &cl.Range{Dims: 1, Global: [3]int{1}, Local: [3]int{1}}, &ran)
 	}
 	if err == nil {
-		err = queue.Read(out, true, 0, 4*size, unsafe.Pointer(&words[0]), nil)
+		err = queue.Read(out, true, 0, 4*size, unsafe.Pointer(&words[0]), &read)
 	}
+	if err == nil {
+		err = errors.Join(ran.Wait(), read.Wait())
+	}
+	ran.Release()
+	read.Release()
 	text := make([]byte, size)
 	for i, w := range words {
 		text[i] = byte(w)

@@ -6,17 +6,24 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 )
 
-// maxCommits bounds the threads that wait in commit.
+// maxCommits bounds the threads that wait in Commit.
 const maxCommits = 4
 
 var zeroByte = []byte{0}
 
-// commit makes the driver allocate a new buffer now, by writing a byte to it. A driver may put that off until the
-// first use, and then fail that command. By then a launch has done things that can't be undone and tried again.
-func (m *Manager) commit(h cl.Mem) error {
-	if m.dev.Traits.AllocatesAtOnce {
+// Commit makes the driver allocate a new block now, and so may wait for the device. A driver may put that off
+// until the first use, and then fail that command. By then a launch has done things that can't be tried again.
+// It may be called on nil.
+func (m *Manager) Commit(b *Block) error {
+	if b == nil || b.committed || m.dev.Traits.AllocatesAtOnce {
 		return nil
 	}
+	err := m.writeAByte(b.Handle)
+	b.committed = err == nil
+	return err
+}
+
+func (m *Manager) writeAByte(h cl.Mem) error {
 	m.commits.Enter(maxCommits)
 	defer m.commits.Leave(maxCommits)
 	q, err := m.ownQueue()

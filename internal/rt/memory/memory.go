@@ -22,7 +22,7 @@ type Manager struct {
 	exactSizes bool
 	queues     *queue.Set
 
-	queue   atomic.Uintptr // commit's cl.Queue, from its first use on
+	queue   atomic.Uintptr // Commit's cl.Queue, from its first use on
 	commits cl.Limit
 
 	mu             sync.Mutex

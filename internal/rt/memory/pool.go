@@ -22,6 +22,7 @@ type Block struct {
 	Parts []queue.Arg
 
 	class     class
+	committed bool   // see Commit
 	idleSince uint64 // guarded by Manager.mu
 }
 
@@ -113,10 +114,6 @@ func (m *Manager) get(c class) (*Block, error) {
 	}
 	h, err := m.newBuffer(c.size)
 	if err != nil {
-		return nil, err
-	}
-	if err := m.commit(h); err != nil {
-		m.deallocate(h, c.size)
 		return nil, err
 	}
 	b = &Block{Handle: h, ID: core.NewID(), class: c}

@@ -20,9 +20,14 @@ func (m *Manager) Retry(try func() error, undo func() (again bool)) error {
 	if undo != nil && !undo() {
 		return err
 	}
+	m.Reclaim()
+	return try()
+}
+
+// Reclaim frees all that it can: unreachable buffers, and the pool.
+func (m *Manager) Reclaim() {
 	m.collect()
 	m.emptyPool()
-	return try()
 }
 
 // Explain adds the sizes to an error that says that memory ran out. It returns any other as it is.
