@@ -96,7 +96,7 @@ func TestOptionsFromTheDriversEnvironment(t *testing.T) {
 	}
 	if !ot.InChild() {
 		cache := "OCL_CACHE=" + t.TempDir()
-		ot.Child(t, cache, variables[0]+"=-Dreal=int")
+		ot.Child(t, cache, variables[0]+"=-Dreal=int -Dn=3")
 		ot.Child(t, cache, variables[0]+"=-Dreal=float")
 		return
 	}

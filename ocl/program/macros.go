@@ -202,9 +202,11 @@ func probeSource(names []string) string {
 		b.WriteString("\"\\n\"\n")
 	}
 	// Whole words are stored, since OpenCL 1.0 may be unable to store bytes.
+	// The names are long, since the driver's environment may define short ones as macros.
 	b.WriteString(`;
-__kernel void oclrun_probe(__global uint *out, uint n) {
-	for (uint i = 0; i < n; i++) out[i] = i < sizeof(oclrun_text) ? (uchar)oclrun_text[i] : 0;
+__kernel void oclrun_probe(__global uint *oclrun_out, uint oclrun_n) {
+	for (uint oclrun_i = 0; oclrun_i < oclrun_n; oclrun_i++)
+		oclrun_out[oclrun_i] = oclrun_i < sizeof(oclrun_text) ? (uchar)oclrun_text[oclrun_i] : 0;
 }
 `)
 	return b.String()
