@@ -1,0 +1,142 @@
+package instrument
+
+import (
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/syntax"
+	"github.com/oclrun/oclrun/internal/clc/types"
+)
+
+// value returns an expression that has e's value and effects, with its checks.
+func (f *function) value(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Ident, *syntax.Literal, *syntax.Measure:
+		return f.spell(e)
+	case *syntax.Index, *syntax.Member:
+		return f.load(e)
+	case *syntax.Unary:
+		switch e.Op {
+		case "*":
+			return f.load(e)
+		case "&":
+			return f.pointerValue(e)
+		}
+	case *syntax.Assign:
+		return f.update(e, e.X, e.Op+"=", e.Y)
+	case *syntax.IncDec:
+		return f.update(e, e.X, e.Op, nil)
+	case *syntax.Call:
+		return f.call(e)
+	case *syntax.Cast:
+		if f.TypeOf(e).IsInteger() {
+			return f.splice(e.Span, replace(e.X, f.escaping(e.X)))
+		}
+		if f.TypeOf(e).Kind == sig.Pointer {
+			f.Unprovable = true
+		}
+	case *syntax.InitList:
+		return f.initList(e)
+	case *syntax.StmtExpr:
+		return f.stmtExpr(e)
+	}
+	return f.parts(e)
+}
+
+// pointerValue is value for a pointer whose bounds aren't needed.
+func (f *function) pointerValue(e syntax.Expr) string {
+	s := f.newSteps()
+	return s.result(s.pointer(e).text)
+}
+
+// escaping is value for an expression that goes where bounds can't follow. If it is a pointer, they are remembered.
+func (f *function) escaping(e syntax.Expr) string {
+	if _, isList := e.(*syntax.InitList); isList || f.TypeOf(e).Value().Kind != sig.Pointer || f.IsNull(e) || isString(e) {
+		return f.value(e)
+	}
+	s := f.newSteps()
+	p := s.heldPointer(e)
+	s.add("%s", remember(p))
+	return s.result(p.text)
+}
+
+func isString(e syntax.Expr) bool {
+	_, ok := syntax.Unparen(e).(*syntax.Literal)
+	return ok
+}
+
+func (f *function) initList(list *syntax.InitList) string {
+	var edits []edit
+	for _, e := range list.Elems {
+		edits = append(edits, replace(e, f.escaping(e)))
+	}
+	return f.splice(list.Span, edits...)
+}
+
+func (f *function) stmtExpr(e *syntax.StmtExpr) string {
+	special := map[syntax.Stmt]string{}
+	if last := types.LastValue(e); last != nil {
+		if s, ok := e.Body.List[len(e.Body.List)-1].(*syntax.ExprStmt); ok {
+			special[s] = f.escaping(last) + ";"
+		}
+	}
+	return "(" + f.block(e.Body, special) + ")"
+}
+
+// load reads an element, a member or what a pointer points to.
+func (f *function) load(e syntax.Expr) string {
+	t := f.TypeOf(e)
+	if t.Kind == sig.Array {
+		return f.pointerValue(e)
+	}
+	if f.isPlain(e) {
+		return f.parts(e)
+	}
+	s := f.newSteps()
+	p := s.place(e)
+	checks := p.checks(s, false)
+	if len(checks) == 0 {
+		return s.result(p.text)
+	}
+	return s.result(s.guarded(checks, t, p.text, nil))
+}
+
+// isPlain reports whether e is a member of a variable or of a value, which no index or pointer leads to.
+func (f *function) isPlain(e syntax.Expr) bool {
+	switch e := syntax.Unparen(e).(type) {
+	case *syntax.Index:
+		return false
+	case *syntax.Unary:
+		return e.Op != "*"
+	case *syntax.Member:
+		return !e.Arrow && f.isPlain(e.X)
+	}
+	return true
+}
+
+// update is value for e, which changes a target by an operator. The operand is nil for ++ and --.
+func (f *function) update(e, target syntax.Expr, op string, operand syntax.Expr) string {
+	t := f.TypeOf(target)
+	if t.Kind == sig.Pointer {
+		return f.pointerValue(e)
+	}
+	if f.isPlain(target) && !f.watches(t, t.Space) {
+		var edits []edit
+		if operand != nil {
+			edits = append(edits, replace(operand, f.escaping(operand)))
+		}
+		return f.splice(e.Tokens(), edits...)
+	}
+	s := f.newSteps()
+	if operand != nil { // it is evaluated even if the store is left out
+		op += " " + s.hold(operand, f.escaping(operand))
+	}
+	p := s.place(target)
+	return s.result(s.guarded(p.checks(s, true), t, applied(e, p.text, op), func(inner *steps, _ string) { inner.watchPlace(p, t) }))
+}
+
+// applied spells the assignment, increment or decrement e of a target.
+func applied(e syntax.Expr, target, op string) string {
+	if e, ok := e.(*syntax.IncDec); ok && !e.Postfix {
+		return op + target
+	}
+	return target + " " + op
+}

@@ -1,0 +1,169 @@
+package instrument
+
+import (
+	"fmt"
+
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/clc/syntax"
+	"github.com/oclrun/oclrun/internal/clc/types"
+)
+
+// A place is an lvalue whose operands have been evaluated. Its texts have no effects.
+type place struct {
+	text string
+	// whole is text without the components of a vector: what has an address.
+	whole string
+	// via is the pointer that leads to it. In a variable or a value, only its bounds and its space are set.
+	via pointer
+	// fleeting says that it lies in a value, which doesn't outlast the steps.
+	fleeting bool
+	at       int    // the token that stands for the access
+	through  string // how the source spells the variable or the pointer
+	// wide is via's index, if that has 64 bits. subscripts are the indices into arrays and vectors after it.
+	wide       string
+	subscripts []subscript
+	isPart     bool // it is an element or a member of what the variable or the pointer holds
+}
+
+type subscript struct {
+	index, length string
+	part          string // how the source spells what is indexed, unless that is the whole variable
+}
+
+// place evaluates the operands of an lvalue, or of a part of some value.
+func (s *steps) place(e syntax.Expr) *place {
+	switch e := e.(type) {
+	case *syntax.Paren:
+		return s.place(e.X)
+	case *syntax.Ident:
+		if o := s.ObjectOf(e); o != nil && o.Kind == types.Variable {
+			return &place{text: e.Name, whole: e.Name, at: e.At, through: e.Name, via: pointer{"", s.boundsOfVariable(o), o.Type.Space}}
+		}
+	case *syntax.Unary:
+		if e.Op == "*" {
+			return s.target(e.X, nil, e.At)
+		}
+	case *syntax.Member:
+		return s.member(e)
+	case *syntax.Index:
+		return s.element(e)
+	}
+	name := s.declare(valueType(s.spell(e)), s.value(e))
+	return &place{text: name, whole: name, at: e.Key(), through: s.quote(e), via: pointer{bounds: anywhere}, fleeting: true}
+}
+
+// target returns the place that a pointer leads to, at an index or a nil one.
+func (s *steps) target(e, index syntax.Expr, at int) *place {
+	p := &place{via: s.heldPointer(e), at: at, through: s.quote(e)}
+	if index != nil {
+		i := s.index(index)
+		p.via.text = fmt.Sprintf("(%s + %s)", p.via.text, i)
+		if t := s.TypeOf(index); !t.IsInteger() || t.Size == 0 || t.Size > 4 {
+			p.wide = i
+		}
+	}
+	p.text = "(*" + p.via.text + ")"
+	p.whole = p.text
+	return p
+}
+
+func (s *steps) index(e syntax.Expr) string { return s.declare("long", s.value(e)) }
+
+func (s *steps) member(e *syntax.Member) (p *place) {
+	whole := s.TypeOf(e.X)
+	if e.Arrow {
+		p, whole = s.target(e.X, nil, e.At), whole.Value().Elem
+	} else {
+		p = s.place(e.X)
+	}
+	if whole == nil || !whole.IsKnown() && !p.fleeting {
+		refuse(e.At, "a member of a type that isn't understood")
+	}
+	p.text += "." + e.Name
+	if whole.Kind != sig.Vector {
+		p.whole, p.isPart = p.text, true
+	}
+	return p
+}
+
+func (s *steps) element(e *syntax.Index) *place {
+	base, index := e.X, e.Y
+	if s.TypeOf(index).Value().Kind == sig.Pointer { // i[p] is p[i]
+		base, index = index, base
+	}
+	t := s.TypeOf(base)
+	if t.Kind != sig.Vector && (t.Kind != sig.Array || isFleetingArray(base)) {
+		return s.target(base, index, e.At)
+	}
+	p := s.place(base)
+	sub := subscript{length: fmt.Sprintf("sizeof(%[1]s) / sizeof(%[1]s[0])", p.text)}
+	if t.Kind == sig.Vector {
+		sub.length, s.Unprovable = fmt.Sprint(t.Len), true
+	}
+	if p.isPart || p.via.text != "" {
+		sub.part = s.quote(base)
+	}
+	v, err := s.Constant(index)
+	certain := err == nil && v.N >= 0 && v.N < int64(t.Len)
+	if certain {
+		sub.index = fmt.Sprint(v.N)
+	} else {
+		sub.index, p.at = s.index(index), e.At
+	}
+	if !certain && !(p.via.text != "" && isOpenEnded(base, t)) {
+		p.subscripts = append(p.subscripts, sub)
+	}
+	p.text += "[" + sub.index + "]"
+	if t.Kind != sig.Vector {
+		p.whole, p.isPart = p.text, true
+	}
+	return p
+}
+
+// isFleetingArray reports whether an array has no name: it is a string or a compound literal.
+func isFleetingArray(e syntax.Expr) bool {
+	switch syntax.Unparen(e).(type) {
+	case *syntax.Literal, *syntax.CompoundLiteral:
+		return true
+	}
+	return false
+}
+
+// isOpenEnded reports whether an array may be a struct's tail, which by custom runs to the end of the memory.
+func isOpenEnded(e syntax.Expr, t *types.Type) bool {
+	_, isMember := syntax.Unparen(e).(*syntax.Member)
+	return t.Kind == sig.Array && (t.Len < 0 || isMember && t.Len <= 1)
+}
+
+// checks returns the conditions under which the place may be read or written, in the order that gives the plainest finding.
+func (p *place) checks(s *steps, write bool) (checks []string) {
+	byPointer := p.via.text != ""
+	if !byPointer && len(p.subscripts) == 0 {
+		return nil
+	}
+	site, bounds := s.site(p.at, Site{Write: write, Through: p.through}), p.via.bounds
+	if p.wide != "" {
+		checks = append(checks, check("near", site, bounds, p.wide))
+	}
+	if byPointer || !p.fleeting && (len(p.subscripts) > 1 || p.subscripts[0].part != "") {
+		checks = append(checks, check("inside", site, bounds, p.address(), "sizeof("+p.whole+")"))
+	}
+	for _, sub := range p.subscripts {
+		checks = append(checks, check("index", s.site(p.at, Site{Write: write, Through: p.through, Part: sub.part}), bounds, sub.index, sub.length))
+	}
+	if byPointer {
+		checks = append(checks, check("aligned", site, bounds, address(p.via.space, p.via.text), "__alignof__(*"+p.via.text+")"))
+	}
+	return checks
+}
+
+func (p *place) address() string { return address(p.via.space, "&"+p.whole) }
+
+// check spells a call of one of the checks of checks.cl.
+func check(name string, site int, bounds string, args ...string) string {
+	call := fmt.Sprintf("oclrun_%s(oclrun_c, %d, %s", name, site, bounds)
+	for _, arg := range args {
+		call += ", " + arg
+	}
+	return call + ")"
+}
