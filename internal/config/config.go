@@ -11,14 +11,34 @@ import (
 // A Choice is what decides which device is the default one.
 type Choice struct {
 	Selector string // OCL_DEVICE
-	Checked  bool   // OCL_CHECK
+	Check    Check  // OCL_CHECK
+}
+
+// Check is the setting of checked mode. The other fields count only if it is On.
+type Check struct {
+	On bool
+	// NonFinite also reports a NaN or an infinity that is stored.
+	NonFinite bool
+	// All also checks the launches that are proved in bounds.
+	All bool
 }
 
 // Device returns the environment's choice of device.
 func Device() Choice {
-	check := os.Getenv("OCL_CHECK")
-	off := check == "" || check == "0" || check == "off" || check == "false"
-	return Choice{Selector: os.Getenv("OCL_DEVICE"), Checked: !off}
+	return Choice{Selector: os.Getenv("OCL_DEVICE"), Check: parseCheck(os.Getenv("OCL_CHECK"))}
+}
+
+func parseCheck(value string) Check {
+	if value == "" || value == "0" || value == "off" || value == "false" {
+		return Check{}
+	}
+	check := Check{On: true}
+	for word := range strings.SplitSeq(value, ",") {
+		word = strings.TrimSpace(word)
+		check.NonFinite = check.NonFinite || strings.EqualFold(word, "nan")
+		check.All = check.All || strings.EqualFold(word, "all")
+	}
+	return check
 }
 
 // Cache returns OCL_CACHE: a folder, "off", or "" for the user's cache folder.

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/internal/rt/core"
@@ -16,7 +17,7 @@ import (
 type Options struct {
 	PoolLimit   int64 // negative for the default
 	MemoryLimit int64 // 0 for none
-	Checked     bool
+	Check       config.Check
 	// Traits, if set, stand in for those of the driver's table. It is for tests.
 	Traits *driver.Traits
 }

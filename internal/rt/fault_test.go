@@ -11,6 +11,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
+	"github.com/oclrun/oclrun/internal/config"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -117,8 +118,8 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 		}},
 		"staged":           {rt.Options{Traits: staged}, func(a *attempt) { a.add(build(a), 1<<20); host(a) }},
 		"resident":         {scenario: resident},
-		"checked host":     {rt.Options{Checked: true}, host},
-		"checked resident": {rt.Options{Checked: true}, resident},
+		"checked host":     {rt.Options{Check: config.Check{On: true, All: true}}, host},
+		"checked resident": {rt.Options{Check: config.Check{On: true, All: true}}, resident},
 		"images": {scenario: func(a *attempt) {
 			src, dst := image.NewGray(image.Rect(0, 0, 2, 1)), image.NewGray(image.Rect(0, 0, 2, 1))
 			src.Pix[0] = 9

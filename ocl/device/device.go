@@ -57,18 +57,18 @@ func MemoryLimit(bytes int64) Option {
 	}}
 }
 
-// Checked turns checked mode on, as OCL_CHECK=1 does: guard zones around every
-// array reveal a kernel's writes just before or past it.
+// Checked turns checked mode on, as OCL_CHECK=1 does: kernels check their accesses
+// as they run, and one outside an array is an error that names its line.
 func Checked() Option {
 	return Option{func(o *rt.Options) error {
-		o.Checked = true
+		o.Check.On = true
 		return nil
 	}}
 }
 
 // merge applies opts on top of the environment's choice.
 func merge(env config.Choice, opts []Option) (rt.Options, error) {
-	o := rt.Options{PoolLimit: -1, Checked: env.Checked}
+	o := rt.Options{PoolLimit: -1, Check: env.Check}
 	for _, opt := range opts {
 		if opt.set != nil {
 			if err := opt.set(&o); err != nil {

@@ -139,6 +139,7 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 		sigs = source.Kernels()
 	}
 	u.noteVariables(o, source)
+	u.keepCode(o)
 	err := u.plan(o, source, len(sigs.Heads()))
 	if err != nil {
 		return nil, err

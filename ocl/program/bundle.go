@@ -66,6 +66,11 @@ func load(r io.Reader, library bool, opts []Option) (*rt.ProgramHandle, error) {
 		if t.Prelude != "" || len(t.Flags)+len(t.IncludeDirs)+len(t.libs) > 0 {
 			return nil, errors.New("load: a bundle is built already, so On is the only option that applies")
 		}
+		if t.dev.Options.Check.On && b.Source != "" { // only a source can be instrumented
+			if p, err := buildBundle(t.dev, b); err == nil {
+				return p, nil
+			}
+		}
 		err := noMatch(b, t.dev)
 		for i := range b.Targets {
 			if b.Targets[i].Device == t.dev.Info.Identity && (!library || canLink(t.dev)) {

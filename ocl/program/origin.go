@@ -41,6 +41,7 @@ type origin struct {
 	variablePlace string // of one that may be written to
 	looksForFiles bool
 	environment   environmentOptions
+	code          code // for checked mode
 	// cacheObject says that the build saves the object, which is quick to get.
 	// A launch then replaces it by the linked program, unless onlyObject is set.
 	cacheObject, onlyObject bool
