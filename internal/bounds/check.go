@@ -31,6 +31,8 @@ type Overrun struct {
 type Result struct {
 	// Args has one for each parameter.
 	Args []Verdict
+	// AllProved says that no access leaves an array, be it an argument or one that the source declares.
+	AllProved bool
 	// Overrun is one that was found, unless its Array is nil.
 	Overrun Overrun
 }
@@ -64,7 +66,7 @@ func (c *Checker) sizeOf(a *access.Access) int64 {
 }
 
 func (c *Checker) check(l Launch, r *Result) {
-	r.Overrun.Array = nil
+	r.Overrun.Array, r.AllProved = nil, true
 	if r.Args == nil {
 		r.Args = make([]Verdict, len(c.arrayOf))
 	}
@@ -75,6 +77,9 @@ func (c *Checker) check(l Launch, r *Result) {
 	}
 	if empty {
 		return
+	}
+	for i := range c.Arrays {
+		r.AllProved = r.AllProved && !c.Arrays[i].Lost
 	}
 	c.ask(l, false)
 	c.suspects = c.suspects[:0]
@@ -90,7 +95,7 @@ func (c *Checker) check(l Launch, r *Result) {
 			r.Overrun = c.search.overrun
 		}
 		if v := c.verdictFor(s.access, r); found != ruledOut {
-			v.Proved = false
+			v.Proved, r.AllProved = false, false
 		}
 	}
 	for i := range r.Args {
@@ -127,7 +132,7 @@ func (c *Checker) checkAccess(a *access.Access, r *Result) {
 	switch {
 	case offsets.within(inside):
 	case c.doubtful && !c.thorough || c.depsOf(offset.form)&access.OpaqueDep != 0: // no work-item could be shown to overrun
-		v.Proved = false
+		v.Proved, r.AllProved = false, false
 	default:
 		c.suspects = append(c.suspects, suspect{a, offsets})
 	}

@@ -18,17 +18,7 @@ type Piece struct {
 // Pieces returns a library in a form that can stand ahead of other sources in one text. It defines no macro,
 // its static names start with prefix, and its pragmas end with it.
 func (u *Unit) Pieces(prefix string) []Piece {
-	private := map[string]bool{}
-	for i := range u.Externals {
-		e := &u.Externals[i]
-		for _, d := range e.Declared {
-			private[d.Name] = private[d.Name] || e.Static
-		}
-		if !e.Body.Empty() {
-			u.BodyOf(e) // for the objects of its names
-		}
-	}
-	s := speller{Unit: u, prefix: prefix, private: private, pragmas: u.File.Src.Pragmas, resets: map[string]bool{}}
+	s := speller{Unit: u, prefix: prefix, private: u.statics(), pragmas: u.File.Src.Pragmas, resets: map[string]bool{}}
 	var pieces []Piece
 	for i := range u.Externals {
 		e := &u.Externals[i]
@@ -42,6 +32,28 @@ func (u *Unit) Pieces(prefix string) []Piece {
 		}
 	}
 	return pieces
+}
+
+// statics tells of each name at file scope whether it is static.
+func (u *Unit) statics() map[string]bool {
+	static := map[string]bool{}
+	for i := range u.Externals {
+		e := &u.Externals[i]
+		for _, d := range e.Declared {
+			static[d.Name] = static[d.Name] || e.Static
+		}
+		if !e.Body.Empty() {
+			u.BodyOf(e) // for the objects of its names
+		}
+	}
+	return static
+}
+
+// namesOneOf reports whether a token is one of some names. A member has no object, and so is none: other
+// sources share its struct.
+func (u *Unit) namesOneOf(at int, names map[string]bool) bool {
+	o := u.ObjectAt(at)
+	return o != nil && o.Name == u.File.Text(at) && names[o.Name]
 }
 
 const (
@@ -61,8 +73,7 @@ func (s *speller) external(e *types.External) string {
 	var b strings.Builder
 	for at := e.Start; at < max(e.End, e.Body.End); at++ {
 		b.WriteString(s.pragmasBefore(at))
-		// A member has no object, and keeps its name: other sources share its struct.
-		if o := s.ObjectAt(at); o != nil && o.Name == s.File.Text(at) && s.private[o.Name] {
+		if s.namesOneOf(at, s.private) {
 			b.WriteString(s.prefix)
 		}
 		b.WriteString(s.File.Text(at) + " ")

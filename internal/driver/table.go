@@ -35,6 +35,8 @@ var table = []struct {
 		t.BlockingReadIsFaster = true  // by 15 µs, into pageable memory
 		t.ConcurrentWrites = true      // it is known to keep every part that is written
 		t.UnderstatesGroupLimit = true // it reports 256 for kernels that run with 1,024
+
+		t.FewerRegisters = "-cl-nv-maxrregcount=64" // a group has 65,536
 	}},
 	{isDiscreteNVIDIA, func(t *Traits, _ *Info) {
 		t.PinnedIsFaster = true   // 50 GB/s, against 5 to 8 from pageable memory

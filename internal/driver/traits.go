@@ -65,6 +65,8 @@ type Traits struct {
 	// UnderstatesGroupLimit says that a kernel may run in larger groups than the
 	// driver reports for it, and that the driver refuses those that are too large.
 	UnderstatesGroupLimit bool
+	// FewerRegisters is the compiler's flag that makes any kernel fit the device's largest group.
+	FewerRegisters string
 	// GroupOnThreadStack says that the private variables of a whole work-group lie on
 	// the stack of one of this process's threads, and that nothing checks whether they fit.
 	GroupOnThreadStack bool

@@ -15,7 +15,7 @@ import (
 func describeDevice(d *rt.Device) plan.Device {
 	return plan.Device{
 		Info: &d.Info, Traits: &d.Traits, Memory: deviceMemory{d}, ThreadStack: cl.ThreadStack(),
-		Checked: d.Options.Check.On, MemoryCapped: d.Options.MemoryLimit != 0, SubBuffers: d.Can(cl.FnCreateSubBuffer),
+		Check: d.Options.Check, MemoryCapped: d.Options.MemoryLimit != 0, SubBuffers: d.Can(cl.FnCreateSubBuffer),
 	}
 }
 

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"fmt"
+	"log/slog"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/layout"
@@ -15,7 +16,18 @@ import (
 func guardByte(i int) byte { return 0x11 + byte(i%13) }
 
 // canGuard returns an error unless dev can pass the middle of a buffer to a kernel.
-func canGuard(dev *rt.Device) error { return dev.Need(cl.FnCreateSubBuffer, "checked mode") }
+func canGuard(dev *rt.Device) error {
+	return dev.Need(cl.FnCreateSubBuffer, "checked mode's guard zones")
+}
+
+// warnOfGuardZones tells the user, once for a kernel, that checked mode sees little of it.
+func (l *launch) warnOfGuardZones() {
+	if p := l.plan; p.Checking == plan.ByGuardZones {
+		l.kernel.warned.Do(func() {
+			slog.Warn("ocl: checked mode can't instrument a kernel, so it has only guard zones", "kernel", p.Sig.Name, "why", p.WhyGuarded)
+		})
+	}
+}
 
 // placeGuarded puts an array between two guard zones.
 func (l *launch) placeGuarded(a *plan.Argument) (err error) {

@@ -8,7 +8,9 @@
 //	packed.go    small inputs share one transfer
 //	copied.go    a pooled buffer holds a copy, made directly or staged
 //	image.go     an image is made for the launch
-//	guarded.go   checked mode puts an array between guard zones
+//	guarded.go   an array lies between guard zones
+//
+// In checked mode, checked.go launches the kernel's instrumented copy and reads its report.
 package exec
 
 import (
@@ -26,6 +28,7 @@ type Kernel struct {
 	live     *rt.Kernel
 	planner  plan.Kernel
 	launches sync.Pool // of *launch
+	warned   sync.Once // that it has only guard zones
 }
 
 // KernelOf returns the one Kernel of live, for calls whose arguments are of face's types.
@@ -34,7 +37,7 @@ func KernelOf(live *rt.Kernel, face *plan.Face) *Kernel {
 		k := &Kernel{live: live}
 		k.planner = plan.Kernel{
 			Sig: live.Sig, Record: live.Record, Device: describeDevice(live.Program.Dev), Face: face,
-			MaxGroup: live.MaxGroup, LocalMemory: live.LocalMemory,
+			MaxGroup: live.MaxGroup, LocalMemory: live.LocalMemory, Copy: checkedCopy{live},
 		}
 		k.planner.Init()
 		return k

@@ -23,6 +23,7 @@ type launch struct {
 	places             []place       // per parameter
 	pack               *memory.Block // holds the Packed arrays
 	uploads, downloads []transfer.Move
+	checks             checks
 }
 
 func (k *Kernel) newLaunch() *launch {
@@ -77,6 +78,7 @@ func (l *launch) load() error {
 		}
 	}
 	l.loadResidents()
+	l.warnOfGuardZones()
 	return nil
 }
 

@@ -43,6 +43,9 @@ func (l *launch) place() error {
 			return blame(&args[i], err)
 		}
 	}
+	if err := l.placeReport(); err != nil {
+		return err
+	}
 	if err := l.commit(); err != nil {
 		return err
 	}
@@ -101,6 +104,8 @@ func (l *launch) placeArray(a *plan.Argument) error {
 		return l.placeImage(a)
 	case plan.Guarded:
 		return l.placeGuarded(a)
+	case plan.Saved:
+		return l.placeSaved(a)
 	}
 	return nil
 }
@@ -109,6 +114,11 @@ func (l *launch) placeArray(a *plan.Argument) error {
 func (l *launch) initialize(a *plan.Argument) error {
 	switch a.Route.Way {
 	case plan.AsItIs:
+		return l.initializeResident(a)
+	case plan.Saved:
+		if err := l.copyFromResident(a); err != nil {
+			return err
+		}
 		return l.initializeResident(a)
 	case plan.InPlace:
 		return l.initializeInHost(a)
@@ -171,6 +181,7 @@ func (l *launch) unplace() {
 		dev.Memory.Put(l.pack)
 		l.pack = nil
 	}
+	l.unplaceReport()
 	clear(l.places)
 	clear(l.uploads)
 	clear(l.downloads)

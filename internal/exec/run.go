@@ -78,7 +78,10 @@ func (l *launch) trySubmit() error {
 		}
 	}
 	l.log()
-	err := l.op.Launch(l.kernel.live, l.values, l.ranges, len(l.downloads) == 0)
+	if l.plan.Checking == plan.ByInstrument {
+		return l.launchCopy()
+	}
+	err := l.op.Launch(l.kernel.live.Object, l.values, l.ranges, len(l.downloads) == 0)
 	if err == nil && l.plan.MovesResident {
 		err = l.returnDuplicates()
 	}
@@ -94,7 +97,11 @@ func (l *launch) log() {
 // finish stores the results unless err is set, waits, and frees what the launch took.
 func (l *launch) finish(err error) error {
 	o := &l.op
-	if err == nil && l.plan.Device.Checked {
+	switch {
+	case err != nil:
+	case l.plan.Checking == plan.ByInstrument:
+		err = l.finishCopy()
+	case l.plan.Checking == plan.ByGuardZones:
 		err = l.finishGuarded()
 	}
 	if err != nil {
@@ -128,7 +135,11 @@ func blame(a *plan.Argument, err error) error { return &queue.ArgFailure{Index: 
 // report adds the kernel, and the argument or the sizes, to an error from running.
 func (l *launch) report(err error) error {
 	p := l.plan
+	if found, ok := errors.AsType[finding](err); ok {
+		return p.Found(found.Finding)
+	}
 	failure, blamed := errors.AsType[*queue.ArgFailure](err)
+	blamed = blamed && failure.Index < len(p.Args) // checked mode has further ones
 	if cl.OutOfMemory(err) {
 		err = l.op.Dev.Memory.Explain(copiedBytes(p), err)
 		if p.LocalRule == plan.LocalGiven && !blamed {

@@ -24,7 +24,7 @@ func (h *Handle) Enqueue(args []any) error {
 	switch p := l.plan; {
 	case p.HostArrays:
 		err = refuseHostArray(p)
-	case p.Device.Checked:
+	case p.MayFind():
 		err = l.run()
 	case p.Prepares || len(p.After) > 0 || trace.On(): // there is work to do once it has ended
 		_, err = l.start(false)
@@ -110,7 +110,7 @@ func (s started) begin() error {
 		return nil
 	}
 	err := s.submit()
-	if err == nil && !s.plan.Device.Checked {
+	if err == nil && !s.plan.MayFind() {
 		s.op.Unhold()
 		err = s.op.Prefetch(s.downloads)
 	}

@@ -46,7 +46,7 @@ func (p *Plan) checkBounds() error {
 func (p *Plan) checkAccesses() error {
 	if p.checker != nil {
 		result := p.checker.Check(launchOf(&p.Whole))
-		p.verdicts = result.Args
+		p.verdicts, p.allProved = result.Args, result.AllProved
 		if result.Overrun.Array != nil && !p.IsUnchecked() {
 			return p.refuseOverrun(&result.Overrun)
 		}

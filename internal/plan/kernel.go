@@ -8,6 +8,7 @@ import (
 	"github.com/oclrun/oclrun/internal/bounds"
 	"github.com/oclrun/oclrun/internal/clc/access"
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/pixels"
 )
@@ -23,6 +24,8 @@ type Kernel struct {
 	// MaxGroup is its largest work-group on the device, and LocalMemory the
 	// bytes of local memory that it declares itself.
 	MaxGroup, LocalMemory int
+	// Copy is needed only in checked mode.
+	Copy CheckedCopy
 
 	bounds *bounds.Kernel            // nil if there is no record to rely on
 	forms  []atomic.Pointer[[]*form] // per parameter, for the Go types seen so far
@@ -41,8 +44,7 @@ type Device struct {
 	// Info's address also tells this device from others; see Description.Device.
 	Info   *driver.Info
 	Traits *driver.Traits
-	// Checked asks for guard zones around every array.
-	Checked bool
+	Check  config.Check
 	// MemoryCapped says that the user limits its memory, so none may go to padding.
 	MemoryCapped bool
 	// SubBuffers says that a part of a buffer can be passed to a kernel.

@@ -17,6 +17,9 @@ type Plan struct {
 	Geometry
 	// Pack is the transfer that the Packed arrays share.
 	Pack Pack
+	// Checking is how checked mode sees the launch's accesses. WhyGuarded says why that is ByGuardZones.
+	Checking   Checking
+	WhyGuarded error
 
 	// HostArrays says that some argument is in the host's memory.
 	HostArrays bool
@@ -33,11 +36,12 @@ type Plan struct {
 	values    [][]byte // per parameter, the memory for Argument.Bytes
 
 	// These are unused if the kernel has no record of its accesses.
-	checker  *bounds.Checker
-	facts    []bounds.Arg     // per parameter, what the checker reads
-	verdicts []bounds.Verdict // per parameter; the checker owns them
-	inferred bounds.Size
-	stored   []Stored // per parameter, the memory for Route.Stored
+	checker   *bounds.Checker
+	facts     []bounds.Arg     // per parameter, what the checker reads
+	verdicts  []bounds.Verdict // per parameter; the checker owns them
+	allProved bool
+	inferred  bounds.Size
+	stored    []Stored // per parameter, the memory for Route.Stored
 }
 
 // A Caller is where a call comes from, which decides what may stand among its arguments.
@@ -153,6 +157,9 @@ func (p *Plan) Make(args []any, caller Caller) error {
 	if err := p.checkBounds(); err != nil {
 		return err
 	}
+	if err := p.settleChecking(); err != nil {
+		return err
+	}
 	p.settleRanges()
 	p.settleRoutes()
 	p.state = made
@@ -188,6 +195,7 @@ func (p *Plan) Reset() {
 	p.After = p.After[:0]
 	p.Pack, p.given = Pack{}, givenSizes{}
 	p.HostArrays, p.Prepares, p.MovesResident, p.mayNotFit = false, false, false, false
+	p.Checking, p.WhyGuarded = NotChecked, nil
 	p.state = empty
 }
 

@@ -16,6 +16,8 @@ type Summary struct {
 	// Local is nil if the driver chooses, and Offset if it is zero.
 	Global, Local, Offset []int
 	GlobalWhy, LocalWhy   string
+	// Checks is "" outside checked mode.
+	Checks, ChecksWhy string
 	// Arrays has one for each pointer or image.
 	Arrays []ArraySummary
 }
@@ -38,6 +40,7 @@ func (p *Plan) Summary() Summary {
 		Title:  p.Sig.Name + " on " + p.Device.Info.Name,
 		Global: firstOf(whole.Global, whole.Dims), GlobalWhy: p.globalWhy(), LocalWhy: p.localWhy(),
 	}
+	s.Checks, s.ChecksWhy = p.describeChecking()
 	if p.LocalRule != LocalLeftToDriver {
 		s.Local = firstOf(whole.Local, whole.Dims)
 	}
@@ -70,6 +73,9 @@ func (s Summary) String() string {
 		row("global offset", fmt.Sprint(s.Offset), "as asked by ocl.GlobalOffset")
 	}
 	row("local size", local, s.LocalWhy)
+	if s.Checks != "" {
+		row("checks", s.Checks, s.ChecksWhy)
+	}
 	if len(s.Arrays) > 0 {
 		row("array", "accesses", "route")
 	}
@@ -94,6 +100,9 @@ func (a *ArraySummary) accesses() string {
 func (p *Plan) LogAttrs() []any {
 	body := p.Ranges[0]
 	attrs := []any{"kernel", p.Sig.Name, "global", body.Global[:body.Dims], "local", body.Local[:body.Dims], "why", p.localWhy()}
+	if checks, why := p.describeChecking(); checks != "" {
+		attrs = append(attrs, "checks", checks+": "+why)
+	}
 	for i := range p.Args {
 		if a := &p.Args[i]; a.Kind == HostArray {
 			attrs = append(attrs, "arg."+a.Param.Name, a.describeRoute())
@@ -131,6 +140,18 @@ func (p *Plan) localWhy() string {
 		return fmt.Sprintf("%s, with a tail of %d", chosen, p.Tail)
 	}
 	return chosen
+}
+
+func (p *Plan) describeChecking() (checks, why string) {
+	switch p.Checking {
+	case ByProof:
+		return "none", "every access is proved in bounds"
+	case ByInstrument:
+		return "every access", "the kernel is instrumented"
+	case ByGuardZones:
+		return "guard zones", "the kernel can't be instrumented: " + p.WhyGuarded.Error()
+	}
+	return "", ""
 }
 
 func (a *Argument) describeRoute() string {
@@ -183,6 +204,8 @@ func (a *Argument) describeResident() string {
 		return "resident; the kernel gets a copy, since it may write to an ocl.In"
 	case r.Zero:
 		return "resident; it starts as zeros"
+	case r.Way == Saved:
+		return "resident; its content is saved first, and restored if a check fails"
 	}
 	return "resident"
 }
@@ -208,6 +231,7 @@ var obstacleTexts = map[Obstacle]string{
 	Misaligned:    "its address isn't aligned as the kernel may assume",
 	OverlapsInput: "it overlaps another input",
 	MayNotFit:     "another result may not fit its Go type",
+	MayBeDropped:  "it must not change if a check fails",
 	MustNotChange: "the kernel may write to it, and it must not change",
 	TooSmall:      "a copy of so few bytes is faster",
 }

@@ -1,6 +1,9 @@
 package plan
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // A CPU's driver may run a work-group as a loop over its work-items, with all their private variables on one
 // thread's stack. If they don't fit, the process ends, or another thread's memory is overwritten.
@@ -57,4 +60,10 @@ func (p *Plan) checkPrivate() error {
 	}
 	return p.Errorf("the local size %v is too large: each work-item has %d bytes of private variables, and "+why+"; %s of at most %d work-items, "+rest,
 		firstOf(local, p.Whole.Dims), private.Inlined, name, stack, smaller, p.roomyGroup())
+}
+
+// fitsStack reports whether a work-group certainly fits a CPU thread's stack with more bytes for each work-item.
+func (p *Plan) fitsStack(more int) bool {
+	stack := cmp.Or(p.Device.ThreadStack, assumedStack)
+	return p.Sig.Needs.Private.Most+smallVariables+more <= (stack-driverStack)/max(p.groupItems(), 1)
 }

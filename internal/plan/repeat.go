@@ -87,7 +87,7 @@ func (p *Plan) holdsForNewValues() bool {
 	case p.IsPadded() && p.checker.CanPad(launchOf(&p.Whole), p.Unpadded) != bounds.Harmless:
 		return false
 	}
-	return p.checkAccesses() == nil
+	return p.checkAccesses() == nil && (p.Checking == NotChecked || p.allProved)
 }
 
 func (p *Plan) repeatArgument(a *Argument, v any) Likeness {

@@ -40,6 +40,7 @@ const (
 	Copied                // in a pooled buffer
 	AsImage               // in an image that is made for the launch
 	Guarded               // in a pooled buffer, between guard zones
+	Saved                 // resident, with its old content in a pooled buffer in case checked mode finds a fault
 )
 
 // An Obstacle keeps a kernel from working in the host's memory.
@@ -55,6 +56,7 @@ const (
 	Misaligned
 	OverlapsInput
 	MayNotFit
+	MayBeDropped
 	MustNotChange
 	TooSmall
 	// Refused is found out only as the launch begins; see CopyInstead.
@@ -86,10 +88,10 @@ type demand struct {
 
 // settleRoutes gives every array its route.
 func (p *Plan) settleRoutes() {
-	p.Prepares = p.HostArrays || p.Device.Checked
+	p.Prepares = p.HostArrays || p.MayFind()
 	for i := range p.Args {
 		a := &p.Args[i]
-		if a.Kind == ResidentArray && (a.needsDuplicate() || a.mayReadWriteOnly || a.IsOut() || p.Device.Checked) {
+		if a.Kind == ResidentArray && (a.needsDuplicate() || a.mayReadWriteOnly || a.IsOut() || p.MayFind()) {
 			p.Prepares, p.MovesResident = true, true
 		}
 		if a.AliasOf != nil {
@@ -132,12 +134,14 @@ func (p *Plan) route(a *Argument) {
 		r.Way = AsImage
 	case a.Image != nil:
 		r.Way = AsItIs
-	case p.Device.Checked:
+	case p.Checking == ByGuardZones:
 		r.Way, r.Guard, r.Staged = Guarded, p.guardSize(a), p.stages(a)
 	case a.Kind == HostArray:
 		p.routeHost(a, &d)
 	case a.Size == 0, a.has(In) && d.changes, d.mayReadWriteOnly:
 		r.Way = Duplicated
+	case p.MayFind() && (d.changes || a.IsOut()):
+		r.Way = Saved
 	}
 }
 
@@ -211,6 +215,8 @@ func (p *Plan) obstacle(a *Argument, d *demand) Obstacle {
 		return OverlapsInput
 	case a.Route.Download && p.mayNotFit:
 		return MayNotFit
+	case a.Route.Download && p.MayFind():
+		return MayBeDropped
 	case !a.Route.Download && d.changes:
 		return MustNotChange
 	case !traits.HostMemoryIsCoherent && a.Size < driver.StageFrom:

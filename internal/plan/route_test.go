@@ -30,13 +30,11 @@ func TestRoutes(t *testing.T) {
 	staged := func(r Route) Route { r.Staged = true; return r }
 	since := func(r Route, why Obstacle) Route { r.Obstacle = why; return r }
 	replaced := func(r Route) Route { r.Replaced = true; return r }
-	guarded := func(r Route) Route { r.Way, r.Guard, r.Obstacle = Guarded, minGuard, NoObstacle; return r }
 
 	x, y := floats(large+1), floats(large)
-	pinning, capped, checked := nvidia, nvidia, pocl
+	pinning, capped := nvidia, nvidia
 	pinning.Memory = fakeMemory{pinned: unsafe.Pointer(&x[0])}
 	capped.MemoryCapped = true
-	checked.Checked = true
 
 	for _, test := range []struct {
 		name string
@@ -75,7 +73,6 @@ func TestRoutes(t *testing.T) {
 		{"buffers are used as they are", nvidia, adds, []any{newBuffer(nvidia, 3), newBuffer(nvidia, 3)}, Route{}, Route{}},
 		{"Out clears one", nvidia, adds, []any{newBuffer(nvidia, 3), out(newBuffer(nvidia, 3))}, Route{Upload: true}, Route{Zero: true, Download: true, Replaced: true}},
 		{"In protects one", nvidia, scribble, []any{in(newBuffer(nvidia, 3)), y[:3]}, Route{Way: Duplicated, Upload: true}, down},
-		{"checked mode guards all", checked, adds, []any{newBuffer(checked, 3), y[:3]}, guarded(up), guarded(both)},
 	} {
 		p := mustPlan(t, kernelOn(t, test.dev, over(test.body)), test.args...)
 		for i, want := range []Route{test.x, test.y} {

@@ -60,9 +60,9 @@ func (o *Op) Begin() error {
 
 // Launch queues k over each range, after all earlier work on the Uses. It calls
 // Begin if that wasn't done. last says that Wait comes next.
-func (o *Op) Launch(k *Kernel, args []queue.Arg, ranges []cl.Range, last bool) error {
+func (o *Op) Launch(k *queue.Kernel, args []queue.Arg, ranges []cl.Range, last bool) error {
 	o.prepare()
-	return o.Op.Launch(k.Object, args, ranges, last)
+	return o.Op.Launch(k, args, ranges, last)
 }
 
 // Enqueue is a whole operation that is only a launch, and that nobody waits for.

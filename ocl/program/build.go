@@ -69,7 +69,7 @@ func (r request) buildFor(t *target) (*rt.Program, error) {
 func (r request) attempt(t *target, header string) (p *rt.Program, err error) {
 	var sources []cpp.Source
 	if len(t.libs) > 0 {
-		sources = append(sources, cpp.Source{Name: "<libraries>", Text: header + endOfHeaders})
+		sources = append(sources, cpp.Source{Name: librariesName, Text: header + endOfHeaders})
 	}
 	if t.Prelude != "" {
 		sources = append(sources, cpp.Source{Name: "<defines>", Text: t.Prelude})

@@ -2,10 +2,17 @@ package program
 
 import (
 	"errors"
+	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc"
 	"github.com/oclrun/oclrun/internal/clc/cpp"
+	"github.com/oclrun/oclrun/internal/clc/instrument"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/rt"
 )
 
 // code is what checked mode instruments: a program's preprocessed source and its libraries', or why there is none.
@@ -13,6 +20,48 @@ type code struct {
 	own       *cpp.Result
 	libraries []*cpp.Result
 	lacking   error
+}
+
+// Instrument implements built.Origin.
+func (o *origin) Instrument(p *rt.Program, kernels []string) (*instrument.Program, error) {
+	unit, err := o.code.read()
+	if err != nil {
+		return nil, err
+	}
+	return instrument.Kernels(unit.Unit, kernels, instrument.Options{NonFinite: p.Dev.Options.Check.NonFinite})
+}
+
+// BuildCopy implements built.Origin. The program's own build has given the warnings.
+func (o *origin) BuildCopy(p *rt.Program, text, flag string) (cl.Program, error) {
+	flags := slices.DeleteFunc(slices.Clone(o.flags), func(f string) bool { return strings.HasPrefix(f, "-W") })
+	h, err := compileSource(p.Dev, text, strings.TrimSpace(strings.Join(append(flags, "-w", flag), " ")), false)
+	if err != nil {
+		slog.Debug("ocl: an instrumented kernel doesn't build", "err", err)
+		return 0, errors.New("the compiler refuses it with its checks")
+	}
+	return h, nil
+}
+
+// read returns the program and its libraries as one source.
+func (c *code) read() (*clc.Unit, error) {
+	switch {
+	case c.own == nil:
+		return nil, errors.New("it was loaded as a binary, with no source to build it from")
+	case c.lacking != nil:
+		return nil, c.lacking
+	}
+	whole := c.own
+	if len(c.libraries) > 0 {
+		var failure *sig.Error
+		if whole, failure = clc.Join(append(slices.Clip(c.libraries), c.own), librariesName); failure != nil {
+			return nil, failure
+		}
+	}
+	unit, failure := clc.Read(whole, nil)
+	if failure != nil {
+		return nil, failure
+	}
+	return unit, nil
 }
 
 // keepCode keeps the preprocessed source, if the device is in checked mode.
@@ -26,7 +75,7 @@ func (u *unit) keepCode(o *origin) {
 		case l.code.own == nil:
 			o.code.lacking = errors.New("a library was loaded without its source")
 		case !slices.Equal(l.flags, u.Flags):
-			o.code.lacking = errors.New("a library was compiled with other flags: " + strings.Join(l.flags, " "))
+			o.code.lacking = fmt.Errorf("a library has the flags %q, and the program %q", l.flags, u.Flags)
 		default:
 			o.code.libraries = append(o.code.libraries, l.code.own)
 		}

@@ -10,6 +10,9 @@ import (
 	"github.com/oclrun/oclrun/internal/rt"
 )
 
+// librariesName is the file that the libraries' declarations seem to stand in.
+const librariesName = "<libraries>"
+
 // A linked program's text starts with its libraries' declarations, and then their macros. These lines end each.
 const (
 	endOfDeclarations = "#define OCLRUN_END_OF_DECLARATIONS\n"

@@ -73,7 +73,7 @@ type Result struct {
 	Foreign string
 
 	decisions []decision
-	names     []string // of files, as positions give them
+	stretches []stretch
 	comments  []comment
 	macros    map[string]*macro
 }
@@ -100,15 +100,6 @@ type comment struct {
 	text   string
 }
 
-// A Position is a place in a file.
-type Position struct {
-	File         string
-	Line, Column int
-}
-
-// String returns "file:line:column".
-func (p Position) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
-
 // An Error is a mistake in a source, or a limit that it exceeds.
 type Error struct {
 	Pos Position
@@ -117,11 +108,6 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Pos.String() + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
-
-// Position returns where one of the result's tokens stands.
-func (r *Result) Position(t Token) Position {
-	return Position{r.names[t.file], int(t.Line), int(t.Col)}
-}
 
 // Comment returns the comments on the lines directly above Tokens[i], with their markers.
 func (r *Result) Comment(i int) string {
@@ -157,7 +143,6 @@ type preprocessor struct {
 	file     *file // the innermost one being read
 	texts    map[string]string
 	once     map[string]bool
-	nameIDs  map[string]int32
 	bytes    int
 	includes int
 
@@ -180,7 +165,7 @@ func Run(sources []Source, cfg Config) (*Result, error) {
 		cfg.Predefined = Standard
 	}
 	p := &preprocessor{cfg: cfg}
-	p.names = append(make([]string, 0, 2), "<command line>")
+	p.stretches = append(make([]stretch, 0, 2), stretch{name: "<command line>"})
 	size := 0
 	for _, src := range sources {
 		size += len(src.Text)
@@ -194,7 +179,7 @@ func Run(sources []Source, cfg Config) (*Result, error) {
 	for _, src := range sources {
 		text, err := decode(src.Text)
 		if err != nil {
-			p.fail(Token{file: p.nameID(src.Name), Line: 1, Col: 1}, "%w", err)
+			p.fail(Token{file: p.begin(stretch{name: src.Name}), Line: 1, Col: 1}, "%w", err)
 			text = src.Text
 		}
 		p.open(src.Name, text, -1, Token{})
@@ -239,7 +224,7 @@ func (p *preprocessor) copyPlain() {
 		if t.Kind == Ident && (p.macros[t.Text] != nil || t.Text[0] == '_' && isBuiltin(t.Text) || isReserved(t.Text)) {
 			return
 		}
-		t.file, p.needSpace = f.name, false
+		t.file, p.needSpace = f.stretch, false
 		t.Line += int32(f.lineDelta)
 		p.Tokens = append(p.Tokens, *t)
 	}
@@ -262,16 +247,6 @@ func (p *preprocessor) fail(at Token, format string, args ...any) {
 
 func (p *preprocessor) exceed(at Token, format string, args ...any) {
 	p.fail(at, "%w: %s", ErrLimit, fmt.Sprintf(format, args...))
-}
-
-func (p *preprocessor) nameID(name string) int32 {
-	id, ok := p.nameIDs[name]
-	if !ok {
-		id = int32(len(p.names))
-		p.names = append(p.names, name)
-		set(&p.nameIDs, name, id)
-	}
-	return id
 }
 
 // set makes maps only when they are needed, which most small sources never do.

@@ -134,7 +134,7 @@ func (p *preprocessor) continueConditional(d directive) {
 	if c.moved {
 		// A compiler that skipped the include also skipped the #line after it.
 		p.copyTo(f.eol)
-		p.writeLine(f.resume, f.name)
+		p.writeLine(f.resume, f.stretch)
 	}
 }
 
@@ -269,15 +269,17 @@ func (p *preprocessor) setLine(at Token, args []Token) {
 		return
 	}
 	f := p.file
+	name := p.stretches[f.stretch].name
 	if len(args) > 1 {
 		// No path is longer, and every later #line in Flat repeats the name.
 		if args[1].Kind != String || len(args[1].Text) > 4096 {
 			p.fail(args[1], "#line needs a file name in quotes")
 			return
 		}
-		f.name = p.nameID(Unquote(args[1].Text))
+		name = Unquote(args[1].Text)
 	}
 	f.lineDelta = int(line) - f.eolLine
+	f.stretch = p.begin(stretch{name, f.raw, f.lineDelta})
 }
 
 // pragma obeys or records a pragma, and reports whether it was "once".

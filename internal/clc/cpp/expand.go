@@ -91,7 +91,7 @@ func (p *preprocessor) builtin(t Token) Token {
 	case "__LINE__":
 		t.Kind, t.Text = Number, strconv.Itoa(int(t.Line))
 	case "__FILE__":
-		t.Kind, t.Text = String, Quote(p.names[t.file])
+		t.Kind, t.Text = String, Quote(p.stretches[t.file].name)
 		p.chargeText(t, len(t.Text))
 	case "__COUNTER__":
 		t.Kind, t.Text = Number, strconv.Itoa(p.counter)

@@ -23,19 +23,19 @@ type file struct {
 	dir       int // the index of the include folder that held it, or -1
 	search    int // as Search.From counts, the one that found it
 	raw       string
-	copied    int   // how much of raw is in Flat
-	name      int32 // as #line last set it
+	copied    int // how much of raw is in Flat
+	stretch   int32
 	lineDelta int
 	resume    int // the line after the latest directive, as #line counts
 	conds     []conditional
 }
 
 func (p *preprocessor) open(name, text string, dir int, from Token) {
-	f := &file{parent: p.file, path: name, dir: dir, raw: text, name: p.nameID(name)}
+	f := &file{parent: p.file, path: name, dir: dir, raw: text, stretch: p.begin(stretch{name: name, text: text})}
 	if f.parent != nil {
 		f.depth = f.parent.depth + 1
 	} else {
-		from = Token{file: f.name, Line: 1, Col: 1}
+		from = Token{file: f.stretch, Line: 1, Col: 1}
 	}
 	if p.bytes += len(text); p.bytes > maxBytes {
 		p.exceed(from, "more than %d MiB of text", maxBytes>>20)
@@ -43,7 +43,7 @@ func (p *preprocessor) open(name, text string, dir int, from Token) {
 	}
 	f.init(f.raw)
 	p.file = f
-	p.writeLine(1, f.name)
+	p.writeLine(1, f.stretch)
 }
 
 // close copies the rest of the innermost file to Flat, and returns to the file that included it.
@@ -54,7 +54,7 @@ func (p *preprocessor) close() {
 		p.flat.WriteByte('\n') // so that a final backslash doesn't swallow what follows
 	}
 	if p.file = f.parent; p.file != nil {
-		p.writeLine(p.file.resume, p.file.name)
+		p.writeLine(p.file.resume, p.file.stretch)
 	}
 }
 
@@ -66,7 +66,7 @@ func (f *file) take() Token {
 }
 
 func (f *file) place(t Token) Token {
-	t.file = f.name
+	t.file = f.stretch
 	t.Line += int32(f.lineDelta)
 	return t
 }
@@ -124,14 +124,14 @@ func (p *preprocessor) replace(d directive, text string) {
 	p.flat.WriteString(strings.Repeat("\n", max(lines, 1)))
 }
 
-func (p *preprocessor) writeLine(line int, name int32) {
+func (p *preprocessor) writeLine(line int, stretch int32) {
 	p.flat.WriteString("#line ")
 	p.flat.WriteString(strconv.Itoa(line))
 	p.flat.WriteByte(' ')
-	p.flat.WriteString(Quote(p.names[name]))
+	p.flat.WriteString(Quote(p.stretches[stretch].name))
 	p.flat.WriteByte('\n')
 	if p.flat.Len() > 2*maxBytes {
-		p.exceed(Token{file: name, Line: int32(line), Col: 1}, "more than %d MiB of text", maxBytes>>20)
+		p.exceed(Token{file: stretch, Line: int32(line), Col: 1}, "more than %d MiB of text", maxBytes>>20)
 	}
 }
 

@@ -43,7 +43,7 @@ type gatherer struct {
 
 // scan reads a file's directives without obeying them.
 func (g *gatherer) scan(name string) {
-	f := &file{path: name, name: g.nameID(name)}
+	f := &file{path: name, stretch: g.begin(stretch{name: name})}
 	for f.init(g.texts[name]); f.tok.Kind != EOF; {
 		if !f.tok.first || f.tok.Text != "#" {
 			f.advance()

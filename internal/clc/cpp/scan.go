@@ -25,7 +25,7 @@ const (
 type Token struct {
 	Text      string
 	Line, Col int32
-	file      int32 // index into Result.names
+	file      int32 // index into Result.stretches
 	Kind      Kind
 	space     bool // white space comes before it
 	first     bool // it starts a line

@@ -21,7 +21,7 @@
 #define OCLRUN_GLOBAL(p) OCLRUN_IN(0, p)
 #endif
 
-// The array that a pointer came from. Of an image only the number is used, and a sampler has its fact in start.
+// The array that a pointer came from. Of an image only the number is used, and a sampler has its flags in start.
 typedef struct {
 	ulong start, size;
 	uint unit, array;

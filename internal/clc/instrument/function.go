@@ -59,7 +59,7 @@ func hasBounds(t *types.Type) bool {
 // shadow names the variable that holds a variable's bounds.
 func shadow(o *types.Object) string { return fmt.Sprint("oclrun_b", o.At) }
 
-func factName(param int) string { return fmt.Sprint("oclrun_fact", param) }
+func sizeName(param int) string { return fmt.Sprint("oclrun_size", param) }
 
 // isTracked reports whether a variable is a pointer that has a shadow.
 func (f *function) isTracked(o *types.Object) bool {
@@ -76,7 +76,7 @@ func (f *function) bindParam(i int, o *types.Object) {
 	case o.Name == "":
 		return
 	case o.Type.Kind == sig.Sampler:
-		bounds = fmt.Sprintf("oclrun_array(%s, 0, 1, 0)", factName(i))
+		bounds = "OCLRUN_ANY_SAMPLER"
 	case o.Type.Kind == sig.Image:
 		bounds = fmt.Sprintf("oclrun_array(0, 0, 1, %d)", f.array(o, i, types.Global))
 	default:
@@ -85,7 +85,7 @@ func (f *function) bindParam(i int, o *types.Object) {
 			unit = max(l.Size, 1)
 		}
 		space := o.Type.Elem.Space
-		bounds = fmt.Sprintf("oclrun_array(%s, %s, %d, %d)", address(space, o.Name), factName(i), unit, f.array(o, i, space))
+		bounds = fmt.Sprintf("oclrun_array(%s, %s, %d, %d)", address(space, o.Name), sizeName(i), unit, f.array(o, i, space))
 	}
 	fmt.Fprintf(&f.prologue, "oclrun_bounds %s = %s;\n", shadow(o), bounds)
 	if o.Type.Kind == sig.Pointer {
@@ -97,8 +97,8 @@ func (f *function) bindParam(i int, o *types.Object) {
 func (f *function) entry() string {
 	var params []string
 	for i, o := range f.fn.Type.Func.Params {
-		if HasFact(o.Type.Kind) {
-			params = append(params, "ulong "+factName(i))
+		if o.Type.Kind == sig.Pointer {
+			params = append(params, "ulong "+sizeName(i))
 		}
 	}
 	params = append(params, "__global oclrun_report *oclrun_r")

@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
 	"github.com/oclrun/oclrun/internal/clc/types"
@@ -30,6 +31,14 @@ var checks string
 // maxText bounds the result, in which deeply nested accesses repeat their operands.
 const maxText = 256 << 20
 
+// The sizes of what a work-item keeps in checks.cl: its context and its temporaries, the fixed part of an
+// oclrun_table, and an oclrun_bounds.
+const (
+	contextBytes = 256
+	tableBytes   = 8 + 16*(8+boundsBytes)
+	boundsBytes  = 24
+)
+
 // Options says what is checked beside the bounds.
 type Options struct {
 	// NonFinite reports a NaN or an infinity that is stored in global memory or an image, and a NaN in local memory.
@@ -38,34 +47,23 @@ type Options struct {
 
 // A Program is an instrumented source.
 //
-// Each kernel's name is that of EntryName. After its own parameters it takes a ulong for each one that
-// HasFact, in their order, and then a global pointer to a zeroed Report.
+// Each kernel's name is that of EntryName. After its own parameters it takes the bytes behind each pointer
+// among them, as ulongs, and then a global pointer to a zeroed Report. A sampler that it is given must clamp
+// or repeat its coordinates.
 type Program struct {
 	Text string
 	// Unprovable says that some check covers more than the proofs of package bounds do, such as an alignment.
 	Unprovable bool
+	// PrivateBytes is about what the checks add to a work-item's private memory.
+	PrivateBytes int
 
+	source *cpp.Result
 	sites  []Site
 	arrays []Array
 }
 
 // EntryName returns what a kernel is called in a Program.
 func EntryName(kernel string) string { return "oclrun_kernel_" + kernel }
-
-// HasFact reports whether a Program's kernel must be told something about a parameter of this kind: the bytes
-// behind a pointer, or the SamplerFact of a sampler.
-func HasFact(kind sig.Kind) bool { return kind == sig.Pointer || kind == sig.Sampler }
-
-// SamplerFact describes a sampler that doesn't keep coordinates inside an image, or one that does.
-func SamplerFact(clamps, normalized bool) (fact uint64) {
-	if clamps {
-		fact |= 1
-	}
-	if normalized {
-		fact |= 2
-	}
-	return fact
-}
 
 // Kernels instruments the named kernels of a source. The error says what can't be instrumented, and where.
 func Kernels(unit *types.Unit, names []string, options Options) (_ *Program, err error) {
@@ -79,6 +77,10 @@ func Kernels(unit *types.Unit, names []string, options Options) (_ *Program, err
 			panic(r)
 		}
 	}()
+	if foreign := unit.File.Src.Foreign; foreign != "" {
+		return nil, fmt.Errorf("%s isn't understood", foreign)
+	}
+	p.source, p.kernels = unit.File.Src, kernelNames(unit)
 	p.arrays = []Array{unknownArray: {Param: -1}, noArray: {Param: -1, Null: true}}
 	entries := map[*syntax.External]*function{}
 	for _, name := range names {
@@ -92,7 +94,10 @@ func Kernels(unit *types.Unit, names []string, options Options) (_ *Program, err
 	for i := 0; i < len(p.called); i++ { // it grows meanwhile
 		copies[p.called[i].Def] = p.rewrite(p.called[i], false)
 	}
-	p.Text = p.assemble(entries, copies)
+	p.Text, p.PrivateBytes = p.assemble(entries, copies), contextBytes
+	if p.finds {
+		p.PrivateBytes += tableBytes + p.known*boundsBytes
+	}
 	return &p.Program, nil
 }
 
@@ -102,6 +107,7 @@ type program struct {
 	*types.Unit
 	Options
 
+	kernels map[string]bool
 	reached map[*types.Func]bool
 	called  []*types.Func
 	arrayOf map[*types.Object]int // indexes arrays
@@ -154,26 +160,27 @@ func (p *program) assemble(entries, copies map[*syntax.External]*function) strin
 // original returns a declaration as it stands. Of a kernel only the prototype is left.
 func (p *program) original(e *types.External) string {
 	name := p.File.FunctionName(e.External)
+	isKernel := name >= 0 && p.kernels[p.File.Text(name)]
 	switch {
 	case e.Body.Empty():
 		return p.splice(e.Span) + ";\n"
-	case p.isKernel(name) && e.Decl != nil:
+	case isKernel && e.Decl != nil:
 		return p.splice(e.Span) + ";\n"
-	case p.isKernel(name):
+	case isKernel:
 		return ""
 	}
 	return p.splice(syntax.Span{Start: e.Start, End: e.Body.End}) + "\n"
 }
 
-// isKernel reports whether any declaration of the function that a token names says that it is a kernel.
-func (p *program) isKernel(name int) bool {
-	return name >= 0 && slices.ContainsFunc(p.Externals, func(e types.External) bool {
-		if !e.Kernel {
-			return false
+// kernelNames returns the functions that any declaration calls a kernel.
+func kernelNames(unit *types.Unit) map[string]bool {
+	names := map[string]bool{}
+	for _, e := range unit.Externals {
+		if at := unit.File.FunctionName(e.External); e.Kernel && at >= 0 {
+			names[unit.File.Text(at)] = true
 		}
-		at := p.File.FunctionName(e.External)
-		return at >= 0 && p.File.Text(at) == p.File.Text(name)
-	})
+	}
+	return names
 }
 
 // prototyped returns the function that e only declares, if that has a checked copy.

@@ -112,6 +112,7 @@ func (s *steps) element(e *syntax.Index) *place {
 	}
 	if !certain && !(p.via.text != "" && isOpenEnded(base, t)) {
 		p.subscripts = append(p.subscripts, sub)
+		s.Unprovable = s.Unprovable || sub.part != "" // a proof holds an index only to the whole array
 	}
 	p.text += "[" + sub.index + "]"
 	if t.Kind != sig.Vector {

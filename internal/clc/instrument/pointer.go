@@ -44,6 +44,7 @@ func (s *steps) pointer(e syntax.Expr) pointer {
 	t := s.TypeOf(e)
 	switch {
 	case s.IsNull(e) && s.isSteady(e) && !s.IsLvalue(e):
+		s.Unprovable = true
 		return pointer{text: s.spell(e), bounds: nowhere}
 	case t.Kind == sig.Array:
 		return s.decayed(e)

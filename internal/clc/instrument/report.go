@@ -35,6 +35,8 @@ type Site struct {
 	Part string
 	// Through spells the pointer.
 	Through string
+
+	token int
 }
 
 // A Fault is the way in which a check fails. checks.cl has the same numbers.
@@ -66,7 +68,9 @@ type Report struct {
 type Finding struct {
 	Fault Fault
 	Site
-	Array Array
+	// Source is the line that the Site stands on.
+	Source string
+	Array  Array
 	// Index and Len count elements. Index is that of the access's first element outside the array, if there is one.
 	Index, Len int64
 	// Offset is that of a Misaligned access in bytes, and Alignment what its type needs.
@@ -81,6 +85,7 @@ func (p *Program) Read(r *Report) *Finding {
 		return nil
 	}
 	f := &Finding{Fault: r.Fault, Site: p.sites[r.Site], Array: p.arrays[array], Index: r.At, Len: r.Size}
+	f.Source = p.source.Line(p.source.Tokens[f.token])
 	for d, id := range r.WorkItem {
 		f.WorkItem[d] = int(id)
 	}
@@ -109,7 +114,7 @@ func (p *Program) Read(r *Report) *Finding {
 
 // site returns the number of a new site at a token.
 func (p *program) site(at int, s Site) int {
-	s.Position = p.File.Position(at)
+	s.Position, s.token = p.File.Position(at), at
 	p.sites = append(p.sites, s)
 	return len(p.sites) - 1
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/clc/instrument"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/internal/rt/queue"
@@ -20,6 +21,10 @@ type Origin[D Device] interface {
 	LooksForFiles() bool
 	// Outdated reports whether the driver's environment gives other build options by now.
 	Outdated() bool
+	// Instrument returns a source in which the named kernels check their accesses, or why there is none.
+	Instrument(p *Program[D], kernels []string) (*instrument.Program, error)
+	// BuildCopy builds such a source as the program was built, with one more flag or with "".
+	BuildCopy(p *Program[D], text, flag string) (cl.Program, error)
 }
 
 // Program is a built program or library, shared by counted holders. Each of
@@ -47,6 +52,8 @@ type Program[D Device] struct {
 	kernels map[string]*Kernel[D] // guarded by mu
 	// deviceQueue is guarded by mu. It is 0 until a kernel needs it.
 	deviceQueue cl.Queue
+
+	copies copies
 }
 
 // touch marks p as recently used.
@@ -93,6 +100,7 @@ func (p *Program[D]) release() {
 	for _, k := range p.kernels {
 		k.Object.Free()
 	}
+	p.copies.free()
 	p.deviceQueue.Release()
 	p.Handle.Release()
 }
