@@ -33,12 +33,17 @@ var suites = []struct {
 }{
 	{"launch", (*bench).launches}, {"vecmul", (*bench).vecmuls}, {"prime", (*bench).prime},
 	{"matmul", (*bench).matmuls}, {"build", (*bench).builds}, {"cluster", (*bench).clusters},
+	{"checked", (*bench).checked},
 }
 
 func main() {
 	log.SetFlags(0)
 	if os.Getenv(childVariable) != "" {
 		firstResult()
+		return
+	}
+	if os.Getenv(simulatedVariable) != "" {
+		simulated()
 		return
 	}
 	var names []string

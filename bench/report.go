@@ -86,3 +86,8 @@ func count(n int) string {
 	}
 	return fmt.Sprint(n>>10, " Ki")
 }
+
+// mean writes a row for a geometric mean of speeds.
+func (r *report) mean(ours, other string, speed float64) {
+	fmt.Fprintf(r.w, "| %s, geometric mean | | %s | | %.2f× |\n", ours, other, speed)
+}

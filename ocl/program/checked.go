@@ -28,12 +28,16 @@ func (o *origin) Instrument(p *rt.Program, kernels []string) (*instrument.Progra
 	if err != nil {
 		return nil, err
 	}
-	return instrument.Kernels(unit.Unit, kernels, instrument.Options{NonFinite: p.Dev.Options.Check.NonFinite})
+	options := instrument.Options{NonFinite: p.Dev.Options.Check.NonFinite, NoInlining: p.Dev.Traits.Simulator}
+	return instrument.Kernels(unit.Unit, kernels, options)
 }
 
 // BuildCopy implements built.Origin. The program's own build has given the warnings.
 func (o *origin) BuildCopy(p *rt.Program, text, flag string) (cl.Program, error) {
 	flags := slices.DeleteFunc(slices.Clone(o.flags), func(f string) bool { return strings.HasPrefix(f, "-W") })
+	if p.Dev.Traits.Simulator { // it can't run all that an optimizer makes of the checks
+		flags = append(flags, "-cl-opt-disable")
+	}
 	h, err := compileSource(p.Dev, text, strings.TrimSpace(strings.Join(append(flags, "-w", flag), " ")), false)
 	if err != nil {
 		slog.Debug("ocl: an instrumented kernel doesn't build", "err", err)

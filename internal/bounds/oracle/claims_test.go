@@ -22,6 +22,9 @@ func (x *trial) checkVerdicts(l bounds.Launch, t *trace) {
 			x.fail(l, "the proved range of %s, %+v, is left by %+v", touch.array.name, v, touch)
 		}
 	}
+	if r.AllProved && x.call.overruns(t) {
+		x.fail(l, "every access is proved, but one leaves its array")
+	}
 	isRefused := r.Overrun.Array != nil
 	if isRefused && !x.isReal(&r.Overrun, t) {
 		x.fail(l, "the witness in %s isn't real: %+v", r.Overrun.Array.Name, r.Overrun)

@@ -19,6 +19,7 @@ var (
 	firstSeed       = flag.Uint64("seed", 1, "that of the first kernel")
 	showMisses      = flag.Bool("misses", false, "print the overruns that aren't refused")
 	kernelsOnDevice = flag.Int("ondevice", 8, "how many kernels to run on a device")
+	checkedKernels  = flag.Int("checked", 6, "how many kernels to run in checked mode and under Oclgrind")
 )
 
 // What the tally counts.

@@ -1,4 +1,4 @@
-// What instrumented code calls. Package instrument puts OCLRUN_FINDS and OCLRUN_KNOWN before it.
+// What instrumented code calls. Package instrument puts OCLRUN_FINDS, OCLRUN_KNOWN and OCLRUN_INLINES before it.
 #pragma clang diagnostic ignored "-Weverything"
 
 #if __OPENCL_C_VERSION__ >= 120
@@ -6,18 +6,24 @@
 #else
 #define OCLRUN_STATIC
 #endif
+#if OCLRUN_INLINES
 #define OCLRUN_FUNCTION OCLRUN_STATIC __attribute__((always_inline))
+#else
+#define OCLRUN_FUNCTION OCLRUN_STATIC
+#endif
 
 // A pointer as a number. Address spaces may each count from 0, so the top bits tell them apart.
 #define OCLRUN_IN(space, p) ((ulong)(size_t)(p) + ((ulong)space << 60))
+// PoCL 3 crashes on a constant expression that has a local array's address twice, so a zero is added as the kernel runs.
+#define OCLRUN_NO_CONSTANT(p) ((__local const volatile char *)(p) + (get_work_dim() >> 2))
 #define OCLRUN_CONSTANT(p) OCLRUN_IN(3, p)
 #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
 #define OCLRUN_PRIVATE(p) OCLRUN_IN(0, (const volatile char *)(p))
-#define OCLRUN_LOCAL(p) OCLRUN_PRIVATE(p)
+#define OCLRUN_LOCAL(p) OCLRUN_PRIVATE(OCLRUN_NO_CONSTANT(p))
 #define OCLRUN_GLOBAL(p) OCLRUN_PRIVATE(p)
 #else
 #define OCLRUN_PRIVATE(p) OCLRUN_IN(1, p)
-#define OCLRUN_LOCAL(p) OCLRUN_IN(2, p)
+#define OCLRUN_LOCAL(p) OCLRUN_IN(2, OCLRUN_NO_CONSTANT(p))
 #define OCLRUN_GLOBAL(p) OCLRUN_IN(0, p)
 #endif
 

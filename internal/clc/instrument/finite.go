@@ -36,6 +36,12 @@ type store struct {
 	bounds, address string
 }
 
+// plus returns the store that lies some bytes further on.
+func (to store) plus(bytes string) store {
+	to.address += " + " + bytes
+	return to
+}
+
 // watch checks each number in a value of type t.
 func (s *steps) watch(to store, value string, t *types.Type) {
 	if !holdsFloat(t) {
@@ -49,18 +55,18 @@ func (s *steps) watch(to store, value string, t *types.Type) {
 		s.add("%s", check("stored", to.site, to.bounds, to.address, fmt.Sprintf("as_%s(%s) & %s", bits[0], value, bits[1]), bits[2]))
 	case sig.Vector:
 		for lane := range t.Len {
-			s.watch(to, fmt.Sprintf("%s.s%x", value, lane), t.Elem)
+			s.watch(to.plus(fmt.Sprint(lane*t.Elem.Size)), fmt.Sprintf("%s.s%x", value, lane), t.Elem)
 		}
 	case sig.Array:
 		i, inner := s.newName(), s.newSteps()
-		inner.watch(to, value+"["+i+"]", t.Elem)
+		inner.watch(to.plus(i+" * sizeof("+value+"[0])"), value+"["+i+"]", t.Elem)
 		s.add("for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++) %[3]s", i, t.Len, inner.block())
 	case sig.Struct:
 		for _, f := range t.Record.Fields {
 			if f.Name == "" {
-				s.watch(to, value, f.Type)
+				s.watch(to.plus(fmt.Sprint(f.Offset)), value, f.Type)
 			} else {
-				s.watch(to, value+"."+f.Name, f.Type)
+				s.watch(to.plus(fmt.Sprint(f.Offset)), value+"."+f.Name, f.Type)
 			}
 		}
 	}
@@ -70,7 +76,8 @@ func (s *steps) watch(to store, value string, t *types.Type) {
 func (s *steps) watchPlace(p *place, t *types.Type) {
 	mayBeShared := p.via.space > types.Private || p.via.text != "" && p.via.space == types.NoSpace
 	if s.NonFinite && mayBeShared {
-		s.watch(store{s.site(p.at, Site{Write: true, Through: p.through}), p.via.bounds, p.address()}, p.text, t)
+		to := store{s.site(p.at, Site{Write: true, Through: p.through}), p.via.bounds, p.address()}
+		s.watch(to.plus(fmt.Sprint(p.lane*t.Scalar().Size)), p.text, t)
 	}
 }
 

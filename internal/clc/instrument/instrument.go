@@ -39,10 +39,12 @@ const (
 	boundsBytes  = 24
 )
 
-// Options says what is checked beside the bounds.
+// Options says what is checked beside the bounds, and how.
 type Options struct {
 	// NonFinite reports a NaN or an infinity that is stored in global memory or an image, and a NaN in local memory.
 	NonFinite bool
+	// NoInlining leaves the checks as calls, for a driver that can't run what inlining makes of them.
+	NoInlining bool
 }
 
 // A Program is an instrumented source.
@@ -77,8 +79,8 @@ func Kernels(unit *types.Unit, names []string, options Options) (_ *Program, err
 			panic(r)
 		}
 	}()
-	if foreign := unit.File.Src.Foreign; foreign != "" {
-		return nil, fmt.Errorf("%s isn't understood", foreign)
+	if unit.IsForeign() {
+		return nil, fmt.Errorf("%s isn't understood", cmp.Or(unit.File.Src.Foreign, "some of its source"))
 	}
 	p.source, p.kernels = unit.File.Src, kernelNames(unit)
 	p.arrays = []Array{unknownArray: {Param: -1}, noArray: {Param: -1, Null: true}}
@@ -153,7 +155,7 @@ func (p *program) assemble(entries, copies map[*syntax.External]*function) strin
 		}
 	}
 	b.WriteString(p.knowShared())
-	settings := fmt.Sprintf("#define OCLRUN_FINDS %d\n#define OCLRUN_KNOWN %d\n", bit(p.finds), max(p.known, 1))
+	settings := fmt.Sprintf("#define OCLRUN_FINDS %d\n#define OCLRUN_KNOWN %d\n#define OCLRUN_INLINES %d\n", bit(p.finds), max(p.known, 1), bit(!p.NoInlining))
 	return settings + checks + b.String()
 }
 

@@ -124,7 +124,7 @@ func TestPointersThatPassThroughMemory(t *testing.T) {
 func TestAsynchronousCopies(t *testing.T) {
 	const wait = " wait_group_events(1, &e);"
 	testKinds(t, true, []kind{
-		{"g", reads, "event_t e = async_work_group_copy(shared + 8, g + i, 4, 0);" + wait, ""},
+		{"g", reads, "event_t e = async_work_group_copy(shared + 7, g + i, 4, 0);" + wait, ""},
 		{"g", writes, "event_t e = async_work_group_copy(g + i, shared, 4, 0);" + wait, ""},
 		{"shared", writes, "event_t e = async_work_group_copy(shared + i, other, 4, 0);" + wait, ""},
 		{"given", reads, "event_t e = async_work_group_strided_copy(other, given + i, 4, 2, 0);" + wait, ""},

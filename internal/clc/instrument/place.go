@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
@@ -13,6 +14,7 @@ type place struct {
 	text string
 	// whole is text without the components of a vector: what has an address.
 	whole string
+	lane  int // the first of those components, as far as a name tells it
 	// via is the pointer that leads to it. In a variable or a value, only its bounds and its space are set.
 	via pointer
 	// fleeting says that it lies in a value, which doesn't outlast the steps.
@@ -82,8 +84,23 @@ func (s *steps) member(e *syntax.Member) (p *place) {
 	p.text += "." + e.Name
 	if whole.Kind != sig.Vector {
 		p.whole, p.isPart = p.text, true
+	} else {
+		p.lane += firstLane(e.Name, whole.Len)
 	}
 	return p
+}
+
+// firstLane returns the first component that a name such as zw, s3 or hi selects of a vector.
+func firstLane(name string, length int) int {
+	switch {
+	case name == "hi":
+		return (length + 1) / 2
+	case name == "odd":
+		return 1
+	case name[0] == 's' || name[0] == 'S':
+		return max(strings.Index("0123456789abcdef", strings.ToLower(name[1:min(2, len(name))])), 0)
+	}
+	return max(strings.IndexByte("xyzwrgba", name[0]), 0) % 4
 }
 
 func (s *steps) element(e *syntax.Index) *place {
