@@ -28,7 +28,7 @@ func (o *origin) Instrument(p *rt.Program, kernels []string) (*instrument.Progra
 	if err != nil {
 		return nil, err
 	}
-	options := instrument.Options{NonFinite: p.Dev.Options.Check.NonFinite, NoInlining: p.Dev.Traits.Simulator}
+	options := instrument.Options{NonFinite: p.Dev.Options.Check.NonFinite, Simulated: p.Dev.Traits.Simulator}
 	return instrument.Kernels(unit.Unit, kernels, options)
 }
 

@@ -1,4 +1,4 @@
-// What instrumented code calls. Package instrument puts OCLRUN_FINDS, OCLRUN_KNOWN and OCLRUN_INLINES before it.
+// What instrumented code calls. Package instrument puts OCLRUN_FINDS, OCLRUN_KNOWN and OCLRUN_SIMULATED before it.
 #pragma clang diagnostic ignored "-Weverything"
 
 #if __OPENCL_C_VERSION__ >= 120
@@ -6,10 +6,12 @@
 #else
 #define OCLRUN_STATIC
 #endif
-#if OCLRUN_INLINES
-#define OCLRUN_FUNCTION OCLRUN_STATIC __attribute__((always_inline))
-#else
+#if OCLRUN_SIMULATED
 #define OCLRUN_FUNCTION OCLRUN_STATIC
+#define OCLRUN_PEEK(p) atomic_or(p, 0u)
+#else
+#define OCLRUN_FUNCTION OCLRUN_STATIC __attribute__((always_inline))
+#define OCLRUN_PEEK(p) (*(p))
 #endif
 
 // A pointer as a number. Address spaces may each count from 0, so the top bits tell them apart.
@@ -96,7 +98,7 @@ OCLRUN_FUNCTION int oclrun_fail(oclrun_context *c, uint fault, uint site, oclrun
 	return 0;
 }
 
-OCLRUN_FUNCTION int oclrun_failed(oclrun_context *c) { return *(volatile __global uint *)&c->report->fault != 0; }
+OCLRUN_FUNCTION int oclrun_failed(oclrun_context *c) { return OCLRUN_PEEK((volatile __global uint *)&c->report->fault) != 0; }
 
 // Each check returns whether the access may be carried out.
 

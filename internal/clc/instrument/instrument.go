@@ -43,8 +43,8 @@ const (
 type Options struct {
 	// NonFinite reports a NaN or an infinity that is stored in global memory or an image, and a NaN in local memory.
 	NonFinite bool
-	// NoInlining leaves the checks as calls, for a driver that can't run what inlining makes of them.
-	NoInlining bool
+	// Simulated is for a simulator, which can't run what inlining makes of the checks, and reports data races.
+	Simulated bool
 }
 
 // A Program is an instrumented source.
@@ -155,7 +155,7 @@ func (p *program) assemble(entries, copies map[*syntax.External]*function) strin
 		}
 	}
 	b.WriteString(p.knowShared())
-	settings := fmt.Sprintf("#define OCLRUN_FINDS %d\n#define OCLRUN_KNOWN %d\n#define OCLRUN_INLINES %d\n", bit(p.finds), max(p.known, 1), bit(!p.NoInlining))
+	settings := fmt.Sprintf("#define OCLRUN_FINDS %d\n#define OCLRUN_KNOWN %d\n#define OCLRUN_SIMULATED %d\n", bit(p.finds), max(p.known, 1), bit(p.Simulated))
 	return settings + checks + b.String()
 }
 
