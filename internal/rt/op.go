@@ -62,12 +62,14 @@ func (o *Op) Begin() error {
 // Begin if that wasn't done. last says that Wait comes next.
 func (o *Op) Launch(k *Kernel, args []queue.Arg, ranges []cl.Range, last bool) error {
 	o.prepare()
+	o.Prints = k.Program.Prints
 	return o.Op.Launch(k.Object, args, ranges, last)
 }
 
 // Enqueue is a whole operation that is only a launch, and that nobody waits for.
 func (o *Op) Enqueue(k *Kernel, args []queue.Arg, ranges []cl.Range) error {
 	o.prepare()
+	o.Prints = k.Program.Prints
 	return o.Op.Enqueue(k.Object, args, ranges)
 }
 

@@ -31,6 +31,8 @@ type Program[D Device] struct {
 	Origin Origin[D]
 	// Private says that its variables may change, so it belongs to the one who asked for it, and no cache keeps it.
 	Private bool
+	// Prints says that its code may call printf.
+	Prints bool
 	// Variables orders the launches of a private program, as if each wrote to one buffer. It is nil for another.
 	Variables *queue.Ref
 

@@ -21,6 +21,8 @@ type Op struct {
 	Name  string
 	// Async says that no command may block.
 	Async bool
+	// Prints says that the kernel may call printf.
+	Prints bool
 	// Launched says that some of the kernel has been queued, so that the
 	// operation can't be tried again.
 	Launched bool
