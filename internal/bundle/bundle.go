@@ -62,8 +62,10 @@ type Target struct {
 	// Header is set only while the target is stored: it is Interface.Header, if that isn't UTF-8.
 	Header    Text          `json:"header,omitempty"`
 	Variables sig.Variables `json:"variables,omitempty"`
-	Size      int           `json:"size"`
-	Binary    []byte        `json:"-"`
+	// Silent says that the binary never calls printf.
+	Silent bool   `json:"silent,omitempty"`
+	Size   int    `json:"size"`
+	Binary []byte `json:"-"`
 }
 
 func isNil[T any](stream T) bool {

@@ -163,7 +163,7 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 		h.Release()
 		return nil, err
 	}
-	p := &rt.Program{Handle: h, Sigs: sigs, Origin: o, Private: o.private()}
+	p := &rt.Program{Handle: h, Sigs: sigs, Origin: o, Private: o.private(), Prints: u.mayPrint()}
 	slog.Debug("ocl: build", "kernels", p.Names(), "device", u.dev.Info.Name, "from", from, "took", time.Since(start))
 	trace.Span(fmt.Sprintf("%s: builds", u.dev.Info.Name), "build", "build "+p.Names()+" from "+from, start, time.Since(start))
 	return p, nil

@@ -30,7 +30,10 @@ func export(h *rt.ProgramHandle, w io.Writer, withSource bool) error {
 		}
 		data, err := o.binary(p)
 		if err == nil {
-			b.Targets = []bundle.Target{{Device: p.Dev.Info.Identity, Kernels: p.Sigs.All(), Records: bundle.RecordsOf(p.Sigs), Interface: o.iface, Variables: o.variables, Binary: data}}
+			b.Targets = []bundle.Target{{
+				Device: p.Dev.Info.Identity, Kernels: p.Sigs.All(), Records: bundle.RecordsOf(p.Sigs),
+				Interface: o.iface, Variables: o.variables, Silent: !p.Prints, Binary: data,
+			}}
 		} else if !withSource || !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
@@ -122,7 +125,8 @@ func loadTarget(d *rt.Device, b *bundle.Bundle, t *bundle.Target) (*rt.Program, 
 			return nil, err
 		}
 		h, err := loadBinary(d, t.Binary, strings.Join(b.Flags, " "), b.Library)
-		return &rt.Program{Handle: h, Sigs: sig.NewRecordedSet(t.Kernels, t.Records.Kernels), Origin: o, Private: o.private()}, err
+		sigs := sig.NewRecordedSet(t.Kernels, t.Records.Kernels)
+		return &rt.Program{Handle: h, Sigs: sigs, Origin: o, Private: o.private(), Prints: !t.Silent}, err
 	})
 }
 

@@ -37,7 +37,7 @@ func LoadBinary(data []byte, source string, opts ...Option) (*Program, error) {
 		flags := strings.Join(t.Flags, " ")
 		key := hash("raw", string(data), t.Prelude, source, flags)
 		return t.dev.Programs.Get(key, func() (*rt.Program, error) {
-			// The source may leave the binary's variables out.
+			// The source may leave the binary's variables out, and its calls of printf.
 			o := &origin{key: key, digest: fmt.Sprintf("%x", key), flags: t.Flags}
 			o.variables, o.variablePlace = max(d.variables, sig.UnknownVariables), "<source>"
 			o.recipe = recipe{foreign: bytes.Clone(data), flags: flags}
@@ -45,7 +45,8 @@ func LoadBinary(data []byte, source string, opts ...Option) (*Program, error) {
 				return nil, err
 			}
 			h, err := o.compile(t.dev)
-			return &rt.Program{Handle: h, Sigs: sig.NewRecordedSet(d.kernels, d.records), Origin: o, Private: o.private()}, err
+			sigs := sig.NewRecordedSet(d.kernels, d.records)
+			return &rt.Program{Handle: h, Sigs: sigs, Origin: o, Private: o.private(), Prints: true}, err
 		})
 	})
 	return (*Program)(h), err

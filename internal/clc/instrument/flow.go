@@ -45,7 +45,9 @@ func (f *flow) isCounted(l *syntax.Loop) bool {
 	return !f.shaken[vertex{control: l}]
 }
 
-func (f *flow) jumpsBack(j *syntax.Jump) bool { return j.Keyword == "goto" && f.labels[j.Label] < j.Start }
+func (f *flow) jumpsBack(j *syntax.Jump) bool {
+	return j.Keyword == "goto" && f.labels[j.Label] < j.Start
+}
 
 func (f *flow) depend(v, on vertex) { f.dependents[on] = append(f.dependents[on], v) }
 

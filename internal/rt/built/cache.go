@@ -170,9 +170,10 @@ func (c *Cache[D]) grew(p *Program[D], shape string) {
 	}
 }
 
-// Settle saves the programs that have grown. Every call that waits ends with
-// it, since Go has no exit hook.
+// Settle writes out what kernels have printed, and saves the programs that have
+// grown. Every call that waits ends with it, since Go has no exit hook.
 func (c *Cache[D]) Settle() {
+	c.queues.FlushOutput()
 	if c.dirty.Load() {
 		c.saveGrown()
 	}

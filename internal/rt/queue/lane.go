@@ -45,6 +45,8 @@ type lane struct {
 	ops      atomic.Int32            // begun and not ended
 	launches atomic.Int64
 
+	lastPrinting atomic.Uint64 // the number of the last work that may print
+
 	checkpointAt     atomic.Int64   // launches at the latest checkpoint
 	checkpoint       atomic.Uintptr // its cl.Event
 	checkpointNumber atomic.Uint64  // the work that it follows

@@ -31,6 +31,9 @@ func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last, stays bool) 
 		o.Launched, o.kernel = true, k
 		o.uses.note(o.lane, number)
 		o.lane.launches.Add(1)
+		if o.Prints {
+			o.lane.notePrinting(number)
+		}
 		if !o.held { // otherwise Hold has found the bases, and Unhold will publish
 			o.findBases()
 			if err != nil {

@@ -25,6 +25,7 @@ type Set struct {
 	turn    atomic.Uint32 // spreads work when no lane is idle
 	polling atomic.Bool   // some goroutine polls now
 	events  events
+	output  output
 }
 
 // An Adopted is a queue that the user made. The zero value is none.
