@@ -18,7 +18,7 @@ type (
 	BuildError = program.BuildError
 	// A Library is compiled functions that [Link] joins to programs. Its methods are
 	// [program.Library.Export], [program.Library.ExportWithSource],
-	// [program.Library.Binary] and [program.Library.Close].
+	// [program.Library.Binary], [program.Library.Log] and [program.Library.Close].
 	Library = program.Library
 	// A Source is one of several texts that make a program. [program.Source] has the fields Name and Text.
 	Source = program.Source
@@ -117,6 +117,11 @@ func (p *Program) Run(name string, args ...any) error {
 
 // Signatures returns the program's kernels, or none after Close. They are shared: don't change them.
 func (p *Program) Signatures() []sigparse.Kernel { return p.inner().Signatures() }
+
+// Log returns the compiler's warnings for the program and the libraries that it links, also if it came from a cache.
+// Each is a line such as "k.cl:3:9: warning: ...", which lines of notes may follow. It returns "" if there are none,
+// for a program that was loaded as a binary, and after Close.
+func (p *Program) Log() string { return p.inner().Log() }
 
 // Binary returns the driver's own bytes: PTX on NVIDIA.
 func (p *Program) Binary() ([]byte, error) { return p.inner().Binary() }

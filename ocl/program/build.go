@@ -69,7 +69,7 @@ func (r request) buildFor(t *target) (*rt.Program, error) {
 func (r request) attempt(t *target, header string) (p *rt.Program, err error) {
 	var sources []cpp.Source
 	if len(t.libs) > 0 {
-		sources = append(sources, cpp.Source{Name: "<libraries>", Text: header + endOfHeaders})
+		sources = append(sources, cpp.Source{Name: librariesName, Text: header + endOfHeaders})
 	}
 	if t.Prelude != "" {
 		sources = append(sources, cpp.Source{Name: "<defines>", Text: t.Prelude})
@@ -144,11 +144,12 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	o.text = stamped(o.text)
 	from := "the disk cache"
 	h := o.restore(u.dev)
 	if h == 0 {
 		from = "source"
-		if h, err = o.compile(u.dev); err != nil {
+		if h, err = o.compileFirst(u.dev); err != nil {
 			return nil, withMissing(err, u.missing(sigs))
 		}
 		if u.dev.Traits.LinksMissingFunctions {
@@ -163,8 +164,12 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 		h.Release()
 		return nil, err
 	}
+	o.log = u.log(o)
 	p := &rt.Program{Handle: h, Sigs: sigs, Origin: o, Private: o.private(), Prints: u.mayPrint()}
 	slog.Debug("ocl: build", "kernels", p.Names(), "device", u.dev.Info.Name, "from", from, "took", time.Since(start))
+	if o.log != "" {
+		slog.Debug("ocl: compiler warnings", "kernels", p.Names(), "device", u.dev.Info.Name, "log", o.log)
+	}
 	trace.Span(fmt.Sprintf("%s: builds", u.dev.Info.Name), "build", "build "+p.Names()+" from "+from, start, time.Since(start))
 	return p, nil
 }

@@ -66,7 +66,7 @@ func (h *settingsHistory) key() built.Key {
 // key covers all that a binary depends on. The text holds the defines, every included file, and the outcome of
 // every condition.
 func (u *unit) key() built.Key {
-	parts := []string{fmt.Sprint("program", u.library), compilerKey(u.dev), strings.Join(u.Flags, " "), u.src.guard, u.src.guarded}
+	parts := []string{fmt.Sprint(entryFormat, u.library), compilerKey(u.dev), strings.Join(u.Flags, " "), u.src.guard, u.src.guarded}
 	for _, name := range slices.Sorted(maps.Keys(u.src.asked.defined)) {
 		parts = append(parts, name, u.src.asked.defined[name])
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/oclrun/oclrun/internal/bundle"
@@ -20,11 +19,7 @@ import (
 // maxShapes bounds how often a program is saved again for new launch shapes.
 const maxShapes = 16
 
-const objectEntry = "object"
-
 // origin is where a built program came from, and its state in the disk cache.
-// An entry there is a line of the launch shapes that it has code for, or of
-// objectEntry, then the binary.
 type origin struct {
 	recipe
 	key           built.Key
@@ -41,7 +36,9 @@ type origin struct {
 	variablePlace string // of one that may be written to
 	looksForFiles bool
 	environment   environmentOptions
-	code          code // for checked mode
+	code          code     // for checked mode
+	warnings      warnings // of its own text
+	log           string   // those and its libraries'
 	// cacheObject says that the build saves the object, which is quick to get.
 	// A launch then replaces it by the linked program, unless onlyObject is set.
 	cacheObject, onlyObject bool
@@ -69,9 +66,19 @@ func (o *origin) compile(d *rt.Device) (cl.Program, error) {
 	if err != nil {
 		return 0, err
 	}
-	if o.cacheObject && o.data == nil {
+	return o.finish(d, p)
+}
+
+// compileFirst is compile for a source that no cache had. It keeps the warnings, and saves the object if it should.
+func (o *origin) compileFirst(d *rt.Device) (cl.Program, error) {
+	p, err := compileSource(d, o.text, o.recipe.flags, o.object)
+	if err != nil {
+		return 0, err
+	}
+	o.warnings = compilerWarnings(d, p, o.text)
+	if o.cacheObject {
 		if data, err := p.Binary(); err == nil {
-			o.cache.Put(o.key, append([]byte(objectEntry+"\n"), data...))
+			o.cache.Put(o.key, entry{isObject: true, warnings: o.warnings, binary: data}.encode())
 		}
 	}
 	return o.finish(d, p)
@@ -79,24 +86,21 @@ func (o *origin) compile(d *rt.Device) (cl.Program, error) {
 
 // restore returns the program from the disk cache, or 0.
 func (o *origin) restore(d *rt.Device) cl.Program {
-	shapes, data, _ := bytes.Cut(o.cache.Get(o.key), []byte("\n"))
-	if len(data) == 0 {
+	e, ok := decodeEntry(o.cache.Get(o.key))
+	if !ok || e.isObject && !o.link {
 		return 0
 	}
-	isObject := string(shapes) == objectEntry
-	if isObject && !o.link {
-		return 0
-	}
-	p, err := loadBinary(d, data, o.recipe.flags, o.library || isObject)
-	if err == nil && isObject {
+	p, err := loadBinary(d, e.binary, o.recipe.flags, o.library || e.isObject)
+	if err == nil && e.isObject {
 		p, err = o.finish(d, p)
 	}
 	if err != nil {
 		slog.Debug("ocl: the driver refused a cached binary", "err", err)
 		return 0
 	}
-	if !isObject {
-		o.data, o.shapes, o.saved = data, strings.FieldsFunc(string(shapes), func(r rune) bool { return r == ';' }), true
+	o.warnings = e.warnings
+	if !e.isObject {
+		o.data, o.shapes, o.saved = e.binary, e.shapes, true
 	}
 	return p
 }
@@ -166,7 +170,7 @@ func (o *origin) Save(p *rt.Program, shapes []string) {
 		}
 		o.data = data
 	}
-	o.cache.Put(o.key, append([]byte(strings.Join(o.shapes, ";")+"\n"), o.data...))
+	o.cache.Put(o.key, entry{shapes: o.shapes, warnings: o.warnings, binary: o.data}.encode())
 }
 
 // CacheInfo describes the disk cache. Dir is "" if it is off.
