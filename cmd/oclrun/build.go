@@ -96,6 +96,7 @@ func (c *compiler) devices() (chosen []device.Info, err error) {
 
 // A product is a program or a library.
 type product interface {
+	Log() string
 	Binary() ([]byte, error)
 	Export(io.Writer) error
 	ExportWithSource(io.Writer) error
@@ -186,6 +187,9 @@ func (b *buildJob) export(path string, info device.Info) (io.Reader, error) {
 		return nil, err
 	}
 	defer p.Close()
+	if log := p.Log(); log != "" { // standard output may be the bundle
+		fmt.Fprintf(os.Stderr, "%s: builds on %v, with warnings:\n%s\n", path, info.Identity, log)
+	}
 	var bundle bytes.Buffer
 	switch {
 	case b.raw:

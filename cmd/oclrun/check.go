@@ -58,7 +58,9 @@ type checkedFile struct {
 type trialBuild struct {
 	Device device.Identity `json:"device"`
 	OK     bool            `json:"ok"`
-	Log    string          `json:"log,omitempty"`
+	// Log says why it failed, and Warnings are those of a build that didn't.
+	Log      string `json:"log,omitempty"`
+	Warnings string `json:"warnings,omitempty"`
 }
 
 func (c *checkJob) run(out io.Writer, paths []string) error {
@@ -133,19 +135,21 @@ func (c *checkJob) check(path string, infos []device.Info) checkedFile {
 		}
 	}
 	for _, info := range infos {
-		p, err := c.build(path, info)
-		if err == nil {
-			err = p.Close()
-		}
-		b := trialBuild{Device: info.Identity, OK: err == nil}
-		if refusal, ok := errors.AsType[*program.BuildError](err); ok && strings.TrimSpace(refusal.Log) != "" {
-			b.Log = strings.TrimSpace(refusal.Log)
-		} else if err != nil {
-			b.Log = message(err)
-		}
-		r.Builds = append(r.Builds, b)
+		r.Builds = append(r.Builds, c.try(path, info))
 	}
 	return r
+}
+
+func (c *checkJob) try(path string, info device.Info) trialBuild {
+	p, err := c.build(path, info)
+	if refusal, ok := errors.AsType[*program.BuildError](err); ok && strings.TrimSpace(refusal.Log) != "" {
+		return trialBuild{Device: info.Identity, Log: strings.TrimSpace(refusal.Log)}
+	}
+	if err != nil {
+		return trialBuild{Device: info.Identity, Log: message(err)}
+	}
+	defer p.Close()
+	return trialBuild{Device: info.Identity, OK: true, Warnings: p.Log()}
 }
 
 func (r checkedFile) passed() bool {
@@ -161,10 +165,13 @@ func (r checkedFile) print(out io.Writer) {
 		fmt.Fprintf(out, "%s: no findings for OpenCL %s\n", r.File, r.Target)
 	}
 	for _, b := range r.Builds {
-		if b.OK {
-			fmt.Fprintf(out, "%s: builds on %v\n", r.File, b.Device)
-		} else {
+		switch {
+		case !b.OK:
 			fmt.Fprintf(out, "%s: doesn't build on %v:\n%s\n", r.File, b.Device, b.Log)
+		case b.Warnings != "":
+			fmt.Fprintf(out, "%s: builds on %v, with warnings:\n%s\n", r.File, b.Device, b.Warnings)
+		default:
+			fmt.Fprintf(out, "%s: builds on %v\n", r.File, b.Device)
 		}
 	}
 }

@@ -151,6 +151,15 @@ func TestCheck(t *testing.T) {
 	f.oclrun(1, "check k.cl -device cpu", "no OpenCL device")
 }
 
+func TestWarningsShowAndFailNothing(t *testing.T) {
+	f := newFolder(t, map[string]string{"k.cl": scale + "#warning careful", "lib.cl": "#warning careful\nint one(void) { return 1; }"})
+	f.oclrun(0, "check k.cl", "with warnings", "k.cl:2:2: warning: careful")
+	f.oclrun(0, "check -json k.cl", `"ok": true`, `"warnings": "k.cl:2:2: warning: careful`)
+	f.oclrun(0, "build -library lib.cl -o lib.b", "lib.cl:1:2: warning: careful")
+	bundle := f.oclrun(0, "build k.cl -o -", "k.cl:2:2: warning: careful")
+	ocltest.Check(t, ocltest.Must(ocl.Load(strings.NewReader(bundle))).Close())
+}
+
 func TestBundlesAndCache(t *testing.T) {
 	const header = "#define TWO 2\n"
 	f := newFolder(t, map[string]string{
