@@ -82,6 +82,7 @@ var table = []struct {
 		t.NotThreadSafe = true         // it expects one caller at a time
 		t.ChecksAccesses = true        // but it sees an overrun only past the buffer's true end
 		t.LinksMissingFunctions = true // its linker gives no error
+		t.QuotesByLineNumber = true    // it takes the number from the debug information, and the line from the text
 	}},
 }
 

@@ -46,7 +46,7 @@ func TestTraitsOfEachDriver(t *testing.T) {
 			device(pocl, "OpenCL 3.0 PoCL 3.1", "gpu", false, 80),
 			"StartsUnflushed ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ PTX=80",
 		},
-		"Oclgrind": {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "AllocatesAtOnce NotThreadSafe ChecksAccesses LinksMissingFunctions Simulator"},
+		"Oclgrind": {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "AllocatesAtOnce NotThreadSafe ChecksAccesses LinksMissingFunctions QuotesByLineNumber Simulator"},
 	} {
 		got := TraitsOf(&test.info).String()
 		if got != test.want {

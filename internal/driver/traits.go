@@ -82,6 +82,9 @@ type Traits struct {
 	LosesVariables bool
 	// LinksMissingFunctions says that the linker accepts a call of a function that nothing defines.
 	LinksMissingFunctions bool
+	// QuotesByLineNumber says that a report on line n of any file quotes the nth line of the text that the program
+	// was built from, whatever #line says, and nothing if the program came from a binary.
+	QuotesByLineNumber bool
 	// PTX is the compute capability of a device that runs NVIDIA's instruction
 	// set, 90 for 9.0. Kernels that are tuned for those suit it.
 	PTX int
