@@ -145,6 +145,10 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 		return nil, err
 	}
 	o.text = stamped(o.text)
+	if u.dev.Traits.QuotesByLineNumber && !o.object { // a linked program has no text to quote
+		o.text = listing(u.src.Result) + o.text
+		o.cache = diskcache.Cache{} // nor has one from a binary
+	}
 	from := "the disk cache"
 	h := o.restore(u.dev)
 	if h == 0 {

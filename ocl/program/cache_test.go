@@ -65,6 +65,7 @@ func newCacheTest(t *testing.T) *cacheTest {
 		shortProgram(t)
 		return nil
 	}
+	ot.NotOnOclgrind(t, "its programs stay out of the disk cache")
 	c := &cacheTest{t, t.TempDir(), t.TempDir()}
 	write(t, c.headers+"/outer.h", `#include "inner.h"`)
 	write(t, c.headers+"/inner.h", "#define INNER 10")

@@ -15,6 +15,7 @@ import (
 )
 
 func TestWarmRunAnalysesOnlyItsKernel(t *testing.T) {
+	ot.NotOnOclgrind(t, "its programs stay out of the disk cache")
 	const source = sample.MulSource + sample.AddSource + sample.ParticleSource
 	run := func(dev *ocl.Device) {
 		p := ot.Must(ocl.Build(source, ocl.On(dev)))

@@ -74,7 +74,7 @@ kernel void k(global int *x) {
 	check(dev) // from memory
 	other := ot.Device(t, device.PoolLimit(67890))
 	check(other)
-	if n := other.Stats().Compiles; n != 0 && !ot.Traits(t).Simulator {
+	if n := other.Stats().Compiles; n != 0 && !ot.Traits(t).QuotesByLineNumber {
 		t.Errorf("%d programs didn't come from the disk cache", n)
 	}
 }

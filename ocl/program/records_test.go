@@ -81,6 +81,7 @@ func TestRawBinariesHaveRecordsOfRealBodies(t *testing.T) {
 }
 
 func TestAWarmStartHasRecords(t *testing.T) {
+	ot.NotOnOclgrind(t, "its programs stay out of the disk cache")
 	if !ot.InChild() {
 		cache := "OCL_CACHE=" + t.TempDir()
 		ot.Child(t, cache)
