@@ -144,11 +144,16 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	o.text = stamped(o.text)
+	if u.dev.Traits.QuotesByLineNumber && !o.object { // a linked program has no text to quote
+		o.text = listing(u.src.Result) + o.text
+		o.cache = diskcache.Cache{} // nor has one from a binary
+	}
 	from := "the disk cache"
 	h := o.restore(u.dev)
 	if h == 0 {
 		from = "source"
-		if h, err = o.compile(u.dev); err != nil {
+		if h, err = o.compileFirst(u.dev); err != nil {
 			return nil, withMissing(err, u.missing(sigs))
 		}
 		if u.dev.Traits.LinksMissingFunctions {
@@ -163,8 +168,12 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 		h.Release()
 		return nil, err
 	}
-	p := &rt.Program{Handle: h, Sigs: sigs, Origin: o, Private: o.private()}
+	o.log = u.log(o)
+	p := &rt.Program{Handle: h, Sigs: sigs, Origin: o, Private: o.private(), Prints: u.mayPrint()}
 	slog.Debug("ocl: build", "kernels", p.Names(), "device", u.dev.Info.Name, "from", from, "took", time.Since(start))
+	if o.log != "" {
+		slog.Debug("ocl: compiler warnings", "kernels", p.Names(), "device", u.dev.Info.Name, "log", o.log)
+	}
 	trace.Span(fmt.Sprintf("%s: builds", u.dev.Info.Name), "build", "build "+p.Names()+" from "+from, start, time.Since(start))
 	return p, nil
 }
