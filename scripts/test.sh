@@ -27,6 +27,14 @@ for driver in intel pocl7; do
 	fi
 done
 
+if [ -d .deps/intel ]; then
+	step "short tests under the strict layer, over Intel's runtime"
+	# shellcheck disable=SC2086 # one word a package
+	OCLTEST_STRICT=1 go test -count=1 -short -timeout 20m -exec "sh '$PWD/scripts/on.sh' intel" $on_driver
+else
+	step "LEFT OUT: the strict layer, which runs over Intel's runtime"
+fi
+
 step "examples, also under Oclgrind"
 go build -o bin/ ./examples/...
 for example in vecmul matmul nbody jacobi precompiled generated cluster; do
