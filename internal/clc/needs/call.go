@@ -17,7 +17,7 @@ func (w *walker) call(e *syntax.Call) {
 		w.builtin(e)
 		return
 	case o == nil:
-		w.callOneOf(w.fromLibrary(name, ""), e.Args)
+		w.callOneOf(w.fromLibrary(name, ""), w.arguments(e.Args))
 		return
 	case o.Kind != types.Function || len(o.Overloads) == 0: // a block, or something that isn't understood
 		w.Complete = false
@@ -42,7 +42,7 @@ func (w *walker) call(e *syntax.Call) {
 		w.callOneOf(callees, nil)
 		return
 	}
-	w.callOneOf(callees, e.Args)
+	w.callOneOf(callees, w.arguments(e.Args))
 }
 
 func (w *walker) builtin(e *syntax.Call) {
@@ -65,10 +65,13 @@ func asksID(name string) bool {
 // summaries returns those of some functions of a name, wherever they are defined.
 func (w *walker) summaries(name string, funcs []*types.Func) (all []*summary) {
 	for _, fn := range funcs {
-		if fn.Def != nil {
+		switch {
+		case fn.Def != nil:
 			all = append(all, w.defined(fn))
-		} else {
+		case w.linked[name] != nil:
 			all = append(all, w.fromLibrary(name, spell(fn))...)
+		default:
+			all = append(all, declared(fn))
 		}
 	}
 	return all
@@ -80,7 +83,7 @@ func (w *walker) fromLibrary(name, params string) (found []*summary) {
 	spelledSo := slices.ContainsFunc(overloads, func(o sig.Overload) bool { return o.Params == params })
 	for _, o := range overloads {
 		if o.Params == params || !spelledSo {
-			found = append(found, &summary{Needs: o.Needs, tokens: maxInlinedTokens})
+			found = append(found, &summary{Needs: o.Needs, calls: o.Calls, tokens: maxInlinedTokens})
 		}
 	}
 	if found == nil {
@@ -90,7 +93,7 @@ func (w *walker) fromLibrary(name, params string) (found []*summary) {
 }
 
 // callOneOf adds what a call needs that goes to one of some functions.
-func (w *walker) callOneOf(callees []*summary, args []syntax.Expr) {
+func (w *walker) callOneOf(callees []*summary, args []sig.Argument) {
 	if len(callees) == 0 {
 		w.Complete = false
 		return
@@ -103,6 +106,7 @@ func (w *walker) callOneOf(callees []*summary, args []syntax.Expr) {
 	for _, callee := range callees {
 		w.Complete, w.Queue = w.Complete && callee.Complete, w.Queue || callee.Queue
 		w.passImages(&callee.Needs, args)
+		w.passCalls(callee.calls, args)
 		private, tokens, asksID = either(private, callee.Private), max(tokens, callee.tokens), asksID && callee.asksID
 	}
 	w.addPrivate(private)

@@ -59,28 +59,58 @@ func (w *walker) imageFunction(name string, args []syntax.Expr) {
 	w.addUse(use)
 }
 
-// passImages adds a callee's uses of the images among its arguments.
-func (w *walker) passImages(callee *sig.Needs, args []syntax.Expr) {
+// arguments returns the images and samplers among a call's arguments, or nil if there is no image.
+func (w *walker) arguments(args []syntax.Expr) []sig.Argument {
+	isImage := func(e syntax.Expr) bool { return w.unit.TypeOf(e).Kind == sig.Image }
+	if !slices.ContainsFunc(args, isImage) {
+		return nil
+	}
+	all := make([]sig.Argument, len(args))
 	for i, arg := range args {
-		if image := w.image(arg); image >= 0 && callee.Hides(i) {
-			w.addUse(sig.ImageUse{Param: image})
+		if isImage(arg) {
+			all[i].Param = w.image(arg) + 1
+			continue
+		}
+		var use sig.ImageUse
+		w.sample(&use, arg)
+		all[i] = sig.Argument{Param: use.Sampler, Linear: use.Linear}
+	}
+	return all
+}
+
+// argument returns what a call passes for a parameter. It may lack one, if it is a call of another overload.
+func argument(args []sig.Argument, param int) sig.Argument {
+	if param < 0 || param >= len(args) {
+		return sig.Argument{}
+	}
+	return args[param]
+}
+
+// passImages adds a callee's uses of the images among its arguments.
+func (w *walker) passImages(callee *sig.Needs, args []sig.Argument) {
+	for i, arg := range args {
+		if w.isImage(arg) && callee.Hides(i) {
+			w.addUse(sig.ImageUse{Param: arg.Param - 1})
 		}
 	}
 	for _, use := range callee.Images {
-		if use.Param < 0 || use.Param >= len(args) || use.Sampler < 0 || use.Sampler > len(args) {
-			continue // the call is of another overload
+		image, sampler := argument(args, use.Param), argument(args, use.Sampler-1)
+		if w.isImage(image) {
+			use.Param, use.Sampler, use.Linear = image.Param-1, sampler.Param, use.Linear || sampler.Linear
+			w.addUse(use)
 		}
-		sampler := use.Sampler - 1
-		use.Param, use.Sampler = w.image(args[use.Param]), 0
-		if sampler >= 0 {
-			w.sample(&use, args[sampler])
-		}
-		w.addUse(use)
 	}
 }
 
+func (w *walker) isImage(arg sig.Argument) bool {
+	return arg.Param > 0 && w.params[arg.Param-1].Type.Kind == sig.Image
+}
+
+// mayChoose reports whether the code that is being read may run instead of another use of an image.
+func (w *walker) mayChoose() bool { return w.branches > 0 || w.parted }
+
 func (w *walker) addUse(use sig.ImageUse) {
-	use.Conditional = use.Kind == sig.PixelUse && (use.Conditional || w.branches > 0 || w.parted)
+	use.Conditional = use.Kind == sig.PixelUse && (use.Conditional || w.mayChoose())
 	if use.Param >= 0 && !slices.Contains(w.Images, use) {
 		w.Images = append(w.Images, use)
 	}

@@ -7,6 +7,7 @@
 package needs
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
@@ -28,8 +29,9 @@ type Analyser struct {
 // A summary is what a caller needs to know of a function.
 type summary struct {
 	sig.Needs
-	tokens int  // in its body, and in those of the functions that it calls
-	asksID bool // it, or a function that it calls, asks for an id or meets its group
+	calls  []sig.Call // whose needs are yet to be added
+	tokens int        // in its body, and in those of the functions that it calls
+	asksID bool       // it, or a function that it calls, asks for an id or meets its group
 }
 
 // NewAnalyser returns an analyser for a source.
@@ -53,7 +55,10 @@ func (a *Analyser) Kernel(e *types.External) sig.Needs {
 	if e.Body.Empty() {
 		return sig.Needs{}
 	}
-	return a.walk(e.Declared[0].Type.Func.Params, a.unit.BodyOf(e).Block).Needs
+	params := e.Declared[0].Type.Func.Params
+	w := walker{Analyser: a, params: params, summary: a.walk(params, a.unit.BodyOf(e).Block)}
+	w.followCalls()
+	return w.Needs
 }
 
 // Function analyses the overloads of a library's function, for callers that won't see their bodies.
@@ -61,7 +66,8 @@ func (a *Analyser) Function(name string) (overloads []sig.Overload) {
 	if o := a.unit.Lookup(name); o != nil {
 		for _, fn := range o.Overloads {
 			if fn.Def != nil {
-				overloads = append(overloads, sig.Overload{Params: spell(fn), Needs: a.defined(fn).Needs})
+				s := a.defined(fn)
+				overloads = append(overloads, sig.Overload{Params: spell(fn), Needs: s.Needs, Calls: s.calls})
 			}
 		}
 	}
@@ -145,7 +151,7 @@ func (w *walker) node(n syntax.Node) {
 		}
 	case *syntax.Return, *syntax.Jump:
 		syntax.Children(n, w.node)
-		w.parted = w.parted || len(w.Images) > 0
+		w.parted = w.parted || len(w.Images) > 0 || slices.ContainsFunc(w.calls, passesImage)
 	case *syntax.Measure:
 		w.neverRuns(n.Of)
 	case *syntax.Call:

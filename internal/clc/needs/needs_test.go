@@ -120,6 +120,45 @@ func TestCodeThatIsNotAtHand(t *testing.T) {
 	}
 }
 
+func TestLibraryThatCallsOutside(t *testing.T) {
+	const (
+		inner = `void g(sampler_t q, image2d_t p) { float t[100]; read_imageui(p, q, (float2)0); }
+		void h(image2d_t p) { read_imagef(p, (int2)0); }`
+		prototypes = "void g(sampler_t q, image2d_t p); void h(image2d_t p); void missing(image2d_t p);"
+	)
+	for _, test := range []struct {
+		outer, want string
+		most        int
+		complete    bool
+	}{
+		{"g(q, p); g(q, p);", "m:ui by 3", 800, true},
+		{"g(CLK_FILTER_LINEAR, p);", "m:ui linear", 400, true},
+		{"if (n) { h(p); return; } read_imagei(p, (int2)0);", "m:i?, m:f?", 0, true},
+		{"missing(p); h(p);", "m:hidden, m:f", 0, false},
+	} {
+		outer := read(t, prototypes+"void f(int n, image2d_t p, sampler_t q) {"+test.outer+"}", nil).Interface()
+		second := read(t, inner, nil).Interface()
+		both, own := read(t, outer.Header+second.Header+kernel("f(n, m, s);"), nil), read(t, outer.Header+inner+kernel("f(n, m, s);"), nil)
+		both.Link(outer)
+		both.Link(second)
+		own.Link(outer)
+		for where, unit := range map[string]*clc.Unit{"a library": both, "the program": own} {
+			got := unit.Kernels().Kernel("k").Needs
+			if spell(got) != test.want || got.Private.Most != test.most || got.Complete != test.complete {
+				t.Errorf("%s, defined in %s: got %q in %+v", test.outer, where, spell(got), got)
+			}
+		}
+	}
+}
+
+func TestRecursionThroughALibraryEnds(t *testing.T) {
+	library := read(t, "void g(image2d_t p); void f(image2d_t p) { g(p); g(p); }", nil).Interface()
+	library.Header += "void g(image2d_t p) { f(p); }"
+	if needs := linkedTo(t, library, "f(m);"); needs.Complete || !needs.Hides(0) {
+		t.Errorf("got %+v", needs)
+	}
+}
+
 func TestQueue(t *testing.T) {
 	const helpers = `void launch(void) { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }
 	void f(void) { launch(); }

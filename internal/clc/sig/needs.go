@@ -55,7 +55,28 @@ type PrivateMemory struct {
 type Overload struct {
 	// Params spells its parameters' types.
 	Params string `json:"params,omitempty"`
-	Needs  Needs  `json:"needs,omitzero"`
+	// Needs leaves out what Calls need.
+	Needs Needs  `json:"needs,omitzero"`
+	Calls []Call `json:"calls,omitempty"`
+}
+
+// A Call is one that a function makes, at any depth, to a function that its source only declares.
+type Call struct {
+	// Name and Params are the callee's, as an Overload spells them.
+	Name   string `json:"name"`
+	Params string `json:"params,omitempty"`
+	// Args is empty unless an image is among them.
+	Args []Argument `json:"args,omitempty"`
+	// Conditional is as in an ImageUse.
+	Conditional bool `json:"conditional,omitempty"`
+}
+
+// An Argument says which image or sampler a call passes. It is zero for anything else.
+type Argument struct {
+	// Param, if not 0, says that it is the caller's parameter Param-1.
+	Param int `json:"param,omitempty"`
+	// Linear says that it is a sampler with CLK_FILTER_LINEAR.
+	Linear bool `json:"linear,omitempty"`
 }
 
 // Hides reports whether an image parameter may have uses that aren't listed.
