@@ -154,6 +154,8 @@ func (w *walker) node(n syntax.Node) {
 		w.parted = w.parted || len(w.Images) > 0 || slices.ContainsFunc(w.calls, passesImage)
 	case *syntax.Measure:
 		w.neverRuns(n.Of)
+	case *syntax.Specifiers:
+		w.neverRuns(n.Typeof)
 	case *syntax.Call:
 		for _, arg := range n.Args {
 			w.node(arg)

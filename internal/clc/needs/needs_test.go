@@ -66,6 +66,8 @@ func TestImageUses(t *testing.T) {
 	for _, test := range []struct{ helpers, body, want string }{
 		{"", "get_image_width(m); (void)w; n = sizeof(read_imagei(m, at));", ""},
 		{"", "write_imageh(w, at, read_imagei((m), s, at));", "m:i by 3, w:f"},
+		{"", "__typeof__(read_imagef(m, at)) v = convert_float4(read_imageui(m, at));", "m:ui"},
+		{"enum { smooth = CLK_FILTER_LINEAR };", "read_imagei(m, CLK_ADDRESS_NONE | smooth, at);", "m:i linear"},
 		{"", "read_imagef(m, at); read_imageui(m, at);", "m:f, m:ui"},
 		{"", "if (n) return; read_imagef(m, at);", "m:f"},
 		{"", "n ? read_imagef(m, at).x : read_imageui(m, at).x;", "m:f?, m:ui?"},

@@ -33,7 +33,7 @@ type Object struct {
 	// Value is that of an integer constant, or of a constant variable that compilers fold.
 	Value    cpp.Value
 	HasValue bool
-	// Init is a variable's initializer, or nil.
+	// Init is a variable's initializer, an enumerator's expression, or nil.
 	Init syntax.Expr
 	// Shared says that a variable isn't a work-item's own: it is static, or at program scope.
 	Shared bool

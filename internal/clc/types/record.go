@@ -146,7 +146,7 @@ func (c *checker) defineEnum(r *Record, s *syntax.Tagged) {
 			v.N, v.Long = v.N+1, true
 		}
 		r.err = cmp.Or(r.err, unknown)
-		o := &Object{Kind: Enumerator, Name: e.Name.Name, At: e.Name.At, Type: Int, Value: cpp.Value{N: v.N}, HasValue: unknown == nil, err: unknown}
+		o := &Object{Kind: Enumerator, Name: e.Name.Name, At: e.Name.At, Type: Int, Init: e.Value, Value: cpp.Value{N: v.N}, HasValue: unknown == nil, err: unknown}
 		negative := v.N < 0 && !v.Unsigned
 		if negative {
 			lowest = min(lowest, v.N)
