@@ -61,6 +61,8 @@ func TestVariables(t *testing.T) {
 			"constant int t[2][2] = {0}; const sampler_t s = 0; struct a { int n; }; enum { e }; typedef int i; int f(global int *);",
 			"void f(int a[static 1]) { static constant int n = 1; constant static int m = 2; }", "constant char *constant name = 0;",
 			"static global int *f(int &x);", "struct s { int a @ 1; };",
+			"void f(void) { static constant char *constant a = 0, *constant b = 0, c = 2 * 3; }",
+			"typedef struct { int n; } s; constant s one = (s){1}; constant int *constant p = (constant int[]){1};",
 		},
 		sig.ReadOnlyVariables: {
 			"const global int t[] = {1};", "global int t[2][2]; int f(int i) { return abs(t[i][0]) + 1; }", "void f(void) { static const int n = 1; }",
@@ -71,6 +73,9 @@ func TestVariables(t *testing.T) {
 			"global int t[2]; void f(void) { g(t); }", "global int t[2][2]; void f(void) { g(t[0]); }", "int n; global int *constant p = &n;",
 			"int2 v; void f(void) { v.x = 1; }", "struct { int a[1]; } s; void f(void) { g(s.a); }", "constant int *p; void f(void) { p = 0; }",
 			"void f(void) { static int n; }", "void f(void) { static constant int *p; }", "global int n @ 3;",
+			"void f(void) { static const int n = 1, *p = 0; }", "global int *const p = (global int[]){5};",
+			"int n; void f(void) { ++__extension__ n; }", "int n, m; void f(void) { __builtin_choose_expr(1, n, m) = 1; }",
+			"int n; void f(void) { _Generic(0, int: n)++; }",
 		},
 	} {
 		for _, source := range sources {

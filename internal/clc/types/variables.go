@@ -23,6 +23,9 @@ func (u *Unit) Variables() (kind sig.Variables, at int) {
 			if d.Name == "" || !e.Body.Empty() || o == nil || o.Kind != Variable || o.Type.Kind == sig.Sampler {
 				continue
 			}
+			if u.hasGlobalLiteral(o.Init) {
+				return sig.WrittenVariables, o.At
+			}
 			elem, _ := innermost(o.Type)
 			if o.Type.Space == Constant || elem.Space == Constant {
 				continue
@@ -48,13 +51,32 @@ func (u *Unit) Variables() (kind sig.Variables, at int) {
 		}
 	}
 	if len(writable) > 0 {
+		chooses := slices.ContainsFunc(u.File.Src.Tokens, choosesOperand)
 		for at, t := range u.File.Src.Tokens {
-			if o := writable[t.Text]; o != nil && u.mayWrite(at, o) {
+			if o := writable[t.Text]; o != nil && u.mayWrite(at, o, chooses) {
 				return sig.WrittenVariables, at
 			}
 		}
 	}
 	return kind, 0
+}
+
+// hasGlobalLiteral reports whether an initializer holds a compound literal that is a variable without a name.
+func (u *Unit) hasGlobalLiteral(init syntax.Expr) (found bool) {
+	syntax.Inspect(init, func(n syntax.Node) bool {
+		if literal, ok := n.(*syntax.CompoundLiteral); ok {
+			t := u.TypeOf(literal)
+			elem, _ := innermost(t)
+			found = found || !elem.Const && (t.Space == Global || elem.Space == Global)
+		}
+		return !found
+	})
+	return found
+}
+
+// choosesOperand reports whether a word's result is one of its operands, and can be assigned to.
+func choosesOperand(t cpp.Token) bool {
+	return t.Text == "_Generic" || t.Text == "__builtin_choose_expr"
 }
 
 // innermost returns what is left of a type after all its subscripts, and their number.
@@ -84,26 +106,35 @@ func (u *Unit) hiddenVariables(e *syntax.External) sig.Variables {
 // declaredByWords judges a declaration by its qualifiers alone. Without static or global it may be no variable's.
 func (u *Unit) declaredByWords(start, end int) sig.Variables {
 	most := sig.UnknownVariables
-	limit := sig.WrittenVariables
-	for at := start; at < end; at = u.File.After(at) {
-		switch syntax.Bare(u.File.Text(at)) {
-		case "static", "global":
+	limit := sig.WrittenVariables // by the qualifiers of this declarator
+	common := limit               // by those before the first pointer, which all declarators have
+	earlier := sig.NoVariables
+	pointer, initializer := false, false
+	for at := start; at < end && u.File.Text(at) != ";"; at = u.File.After(at) {
+		switch word := syntax.Bare(u.File.Text(at)); {
+		case word == ",":
+			earlier, limit, initializer = max(earlier, limit), common, false
+		case word == "=" || initializer:
+			initializer = true
+		case word == "static" || word == "global":
 			most = sig.WrittenVariables
-		case "constant", "sampler_t":
+		case word == "constant" || word == "sampler_t":
 			limit = sig.NoVariables
-		case "const":
+		case word == "const":
 			limit = min(limit, sig.ReadOnlyVariables)
-		case "*": // the qualifiers so far are those of what it points to
-			limit = sig.WrittenVariables
-		case ";", "=":
-			return min(most, limit)
+		case word == "*": // the qualifiers so far are those of what it points to
+			limit, pointer = sig.WrittenVariables, true
+		}
+		if !pointer {
+			common = limit
 		}
 	}
-	return min(most, limit)
+	return min(most, max(earlier, limit))
 }
 
 // mayWrite reports whether a token with a variable's name does more than declare it, or read a number from it.
-func (u *Unit) mayWrite(at int, o *Object) bool {
+// chooses says that the source has a word for which choosesOperand holds.
+func (u *Unit) mayWrite(at int, o *Object, chooses bool) bool {
 	if named := u.objects[at]; named != nil && named.At == at {
 		return false
 	}
@@ -126,5 +157,11 @@ func (u *Unit) mayWrite(at int, o *Object) bool {
 		return true
 	}
 	t := u.File.Src.Tokens[before]
-	return t.Text == "&" || t.Text == "++" || t.Text == "--" || t.Kind == cpp.String // an operand of asm
+	switch t.Text {
+	case "&", "++", "--", "__extension__", "__real", "__real__":
+		return true
+	case ",", ":":
+		return chooses
+	}
+	return t.Kind == cpp.String // an operand of asm
 }
