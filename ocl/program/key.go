@@ -81,6 +81,9 @@ func (u *unit) key() built.Key {
 	return hash(parts...)
 }
 
+// Key lets package tune tell whether a program is still the one that it has timed.
+func (o *origin) Key() built.Key { return o.key }
+
 // identify returns what is the same for a program on every machine.
 func (u *unit) identify() string {
 	parts := []string{u.Prelude, strings.Join(u.Flags, " ")}

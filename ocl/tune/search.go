@@ -44,6 +44,7 @@ type Outcome struct {
 //
 // It stores its trials, and a later search of the same problem on a like device
 // reuses them: it tries only candidates that are new or had failed, and checks the winner again.
+// A variant is tried afresh once an included file, a library or the driver's settings have changed its code.
 //
 // If ctx ends, or no candidate is right, it returns the trials so far, and any
 // best of them, with an error.
@@ -67,7 +68,9 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 	store := openStore(&s, dev.Info().Identity)
 	if s.Fresh {
 		store.Trials = nil
+		clear(store.Samples)
 	}
+	store.dropOutdated(&s)
 	o := s.explore(ctx, candidates, store)
 	for ctx.Err() == nil {
 		best := fastest(o.Trials)
@@ -78,7 +81,7 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 			// An included file or the reference may have changed.
 			if again := s.try(ctx, best.Candidate, false); again.Failed != "" && ctx.Err() == nil {
 				*best = again
-				store.record(again)
+				store.record(&s, again)
 				continue
 			}
 		}
@@ -108,7 +111,7 @@ func (s *Space) explore(ctx context.Context, candidates []Candidate, store *stor
 			if ctx.Err() != nil {
 				continue
 			}
-			store.record(t)
+			store.record(s, t)
 		}
 		o.Trials = append(o.Trials, t)
 		bar.step()

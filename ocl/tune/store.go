@@ -5,13 +5,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/atomicfile"
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/option"
+	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/ocl/device"
+	"github.com/oclrun/oclrun/ocl/program"
 )
 
 const storeVersion = 1
@@ -23,8 +28,17 @@ type store struct {
 	Name    string           `json:"name"`
 	Device  device.Identity  `json:"device"`
 	Trials  map[string]Trial `json:"trials"` // by Candidate.String
+	// Samples tell, by each variant's name, whether its trials are of the code that it builds today.
+	Samples map[string]sample `json:"samples,omitempty"`
 
 	path string
+}
+
+// A sample is one candidate that built, and its program's key. That covers what a store's path doesn't:
+// included files, libraries, and the driver's settings.
+type sample struct {
+	Candidate Candidate `json:"candidate"`
+	Key       string    `json:"key"`
 }
 
 func storePath(s *Space, id device.Identity) string {
@@ -42,13 +56,14 @@ func storePath(s *Space, id device.Identity) string {
 }
 
 func openStore(s *Space, id device.Identity) *store {
-	fresh := &store{Version: storeVersion, Name: s.Name, Device: id, path: storePath(s, id)}
+	fresh := &store{Version: storeVersion, Name: s.Name, Device: id, Samples: map[string]sample{}, path: storePath(s, id)}
 	var old store
 	if data, err := os.ReadFile(fresh.path); err == nil && json.Unmarshal(data, &old) == nil {
 		if old.Version > storeVersion {
 			fresh.path = "" // it is a later release's; leave it alone
 		} else if old.Version == storeVersion && old.Device == id {
 			fresh.Trials = old.Trials
+			maps.Copy(fresh.Samples, old.Samples)
 		}
 	}
 	return fresh
@@ -60,14 +75,44 @@ func (st *store) find(c Candidate) (Trial, bool) {
 	return t, ok && (t.Failed != "" || t.Result.Runs > 0)
 }
 
+// dropOutdated forgets the trials of each variant whose sample now builds another program.
+func (st *store) dropOutdated(s *Space) {
+	for _, v := range s.Variants {
+		old, ok := st.Samples[v.Name]
+		if !ok || old.Candidate.Variant == v.Name && old.Key == s.keyOf(old.Candidate) {
+			continue
+		}
+		delete(st.Samples, v.Name)
+		maps.DeleteFunc(st.Trials, func(_ string, t Trial) bool { return t.Candidate.Variant == v.Name })
+	}
+}
+
+// keyOf returns the key of c's program, or "" if it doesn't build.
+func (s *Space) keyOf(c Candidate) string {
+	p, err := program.Build(s.Variants[s.variant(c.Variant)].Source, slices.Concat(s.Build, c.Options())...)
+	if err != nil {
+		return ""
+	}
+	defer p.Close()
+	held, err := (*rt.ProgramHandle)(p).Acquire()
+	if err != nil {
+		return ""
+	}
+	defer held.Leave()
+	return fmt.Sprintf("%x", held.Origin.(interface{ Key() built.Key }).Key())
+}
+
 // record saves after every trial, so that an interrupted search resumes.
-func (st *store) record(t Trial) {
+func (st *store) record(s *Space, t Trial) {
 	if st.Trials == nil {
 		st.Trials = map[string]Trial{}
 	}
 	st.Trials[t.Candidate.String()] = t
 	if st.path == "" {
 		return
+	}
+	if _, ok := st.Samples[t.Candidate.Variant]; !ok && t.Failed == "" {
+		st.Samples[t.Candidate.Variant] = sample{t.Candidate, s.keyOf(t.Candidate)}
 	}
 	data, err := json.MarshalIndent(st, "", "\t")
 	if err == nil {

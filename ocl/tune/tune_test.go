@@ -131,6 +131,32 @@ func TestSearch(t *testing.T) {
 	ot.Equal(t, stages(third), []int{0, 2, 2, 4})
 }
 
+func TestChangedCodeIsTriedAfresh(t *testing.T) {
+	s, dir := testSpace(t), t.TempDir()
+	s.Variants = []Variant{{Name: "plain", Source: "#include <extra.h>\n" + source}}
+	s.Defines, s.LocalSizes = map[string][]int{"FACTOR": {2}}, [][]int{{64}}
+	include := func(text string) { ot.Check(t, os.WriteFile(filepath.Join(dir, "extra.h"), []byte(text), 0o600)) }
+	link := func(text string) {
+		lib := ot.Must(ocl.Compile(text))
+		t.Cleanup(func() { lib.Close() })
+		s.Build = []ocl.BuildOption{ocl.IncludeDir(dir), ocl.Link(lib)}
+	}
+	include("#define UNUSED 1")
+	link("int f(void) { return 1; }")
+	ot.Must(Search(t.Context(), s))
+	for what, change := range map[string]func(){
+		"an included file": func() { include("#define UNUSED 2") },
+		"a library":        func() { link("int f(void) { return 2; }") },
+		"the environment":  func() { t.Setenv("AMD_OCL_BUILD_OPTIONS_APPEND", "-O0") },
+	} {
+		change()
+		first, second := ot.Must(Search(t.Context(), s)), ot.Must(Search(t.Context(), s))
+		if first.Best.Reused || !second.Best.Reused {
+			t.Errorf("after a change of %s, reused: %t, then %t", what, first.Best.Reused, second.Best.Reused)
+		}
+	}
+}
+
 func TestSearchEndsEarly(t *testing.T) {
 	s := testSpace(t)
 	s.Budget = time.Nanosecond
