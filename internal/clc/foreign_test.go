@@ -37,6 +37,13 @@ func TestForeignCodeProvesNothing(t *testing.T) {
 	}
 }
 
+func TestDeclarationWithoutATypeProvesNothing(t *testing.T) {
+	k := unitOf(t, "kernel void k(global int *x) { const old = x[0]++; }").Kernels().Kernel("k")
+	if k.Usage.Known || k.Params[0].Use.ReadOnly {
+		t.Errorf("%+v, %+v", k.Usage, k.Params[0].Use)
+	}
+}
+
 func TestUnknownLayoutIsAnError(t *testing.T) {
 	for _, pragma := range []string{
 		"#pragma options align=packed", `_Pragma("align=packed")`, "#pragma ms_struct on", "#pragma pack(1) more", "#pragma pack(UNKNOWN)",

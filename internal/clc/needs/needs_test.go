@@ -68,6 +68,7 @@ func TestImageUses(t *testing.T) {
 		{"", "write_imageh(w, at, read_imagei((m), s, at));", "m:i by 3, w:f"},
 		{"", "__typeof__(read_imagef(m, at)) v = convert_float4(read_imageui(m, at));", "m:ui"},
 		{"enum { smooth = CLK_FILTER_LINEAR };", "read_imagei(m, CLK_ADDRESS_NONE | smooth, at);", "m:i linear"},
+		{"", "auto v = read_imageui(m, at); const auto u = w;", "m:ui, w:hidden"},
 		{"", "read_imagef(m, at); read_imageui(m, at);", "m:f, m:ui"},
 		{"", "if (n) return; read_imagef(m, at);", "m:f"},
 		{"", "n ? read_imagef(m, at).x : read_imageui(m, at).x;", "m:f?, m:ui?"},

@@ -22,6 +22,8 @@ func (c *checker) declaration(decl *syntax.Decl) []Declared {
 	for i, declarator := range decl.Declarators {
 		d := c.declarator(base, declarator)
 		switch {
+		case d.Name == "" && declarator.Init != nil: // in "auto v = 1", v was taken for the type
+			c.initializer(declarator.Init, Unknown)
 		case d.Name == "":
 		case decl.Specs.Has("typedef"):
 			c.enter(&Object{Kind: Typedef, Name: d.Name, At: d.At, Type: typedefOf(d)})
