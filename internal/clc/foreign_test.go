@@ -74,7 +74,10 @@ func TestVariables(t *testing.T) {
 		sig.ReadOnlyVariables: {
 			"const global int t[] = {1};", "global int t[2][2]; int f(int i) { return abs(t[i][0]) + 1; }", "void f(void) { static const int n = 1; }",
 		},
-		sig.UnknownVariables: {"namespace m { int n; }", "void f(void) { extern int g(void); }"},
+		sig.UnknownVariables: {
+			"namespace m { int n; }", "void f(void) { extern int g(void); }",
+			"class c { int n; }; c one{5};", "class c {}; int n(5);", "class c {}; constant int m = 5; int n(m);", "class c {}; auto n = 5;",
+		},
 		sig.WrittenVariables: {
 			"int n; void f(void) { n++; }", "int n; void f(void) { --((n)); }", "global int t[2]; void f(void) { (t[1]) |= 1; }",
 			"global int t[2]; void f(void) { g(t); }", "global int t[2][2]; void f(void) { g(t[0]); }", "int n; global int *constant p = &n;",

@@ -18,6 +18,9 @@ func (u *Unit) Variables() (kind sig.Variables, at int) {
 		if kind == sig.WrittenVariables {
 			return kind, e.Start
 		}
+		if u.foreign != nil && mayBeObject(e) {
+			kind = max(kind, sig.UnknownVariables)
+		}
 		for _, d := range e.Declared {
 			o := u.objects[d.At]
 			if d.Name == "" || !e.Body.Empty() || o == nil || o.Kind != Variable || o.Type.Kind == sig.Sampler {
@@ -101,6 +104,17 @@ func (u *Unit) hiddenVariables(e *syntax.External) sig.Variables {
 		return sig.NoVariables // a prototype, or a type
 	}
 	return u.declaredByWords(e.Start, e.End)
+}
+
+// mayBeObject reports whether C++ may read a declaration as a variable's where C doesn't: "C c{5}", "int n(5)".
+func mayBeObject(e *External) bool {
+	if e.Kernel || e.Typedef {
+		return false
+	}
+	return e.Problem != nil || slices.ContainsFunc(e.Declared, func(d Declared) bool {
+		isFunction := d.Type.Func != nil
+		return isFunction == e.Body.Empty()
+	})
 }
 
 // declaredByWords judges a declaration by its qualifiers alone. Without static or global it may be no variable's.
