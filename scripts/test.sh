@@ -13,10 +13,11 @@ CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|
 
 step "tests under Oclgrind"
 go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" \
-	./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt ./internal/trace ./examples/blur
+	./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt ./internal/trace ./internal/clc/instrument \
+	./examples/blur
 
 # The packages whose tests call a driver.
-on_driver="./ocl/... ./cmd/oclrun ./examples/... ./internal/cl/... ./internal/cltest/... ./internal/kit ./internal/rt ./internal/trace ./internal/bounds/oracle"
+on_driver="./ocl/... ./cmd/oclrun ./examples/... ./internal/cl/... ./internal/cltest/... ./internal/kit ./internal/rt ./internal/trace ./internal/bounds/oracle ./internal/clc/instrument"
 for driver in intel pocl7; do
 	if [ -d .deps/$driver ]; then
 		step "short tests on $driver"
@@ -31,14 +32,19 @@ if [ -d .deps/intel ]; then
 	step "short tests under the strict layer, over Intel's runtime"
 	# shellcheck disable=SC2086 # one word a package
 	OCLTEST_STRICT=1 go test -count=1 -short -timeout 20m -exec "sh '$PWD/scripts/on.sh' intel" $on_driver
+
+	step "short tests with every access checked, on Intel's runtime"
+	OCL_CHECK=all go test -count=1 -short -timeout 20m -exec "sh '$PWD/scripts/on.sh' intel" \
+		./ocl ./ocl/buffers ./ocl/cluster ./ocl/launch ./ocl/linalg ./ocl/program ./ocl/tune ./examples/...
 else
-	step "LEFT OUT: the strict layer, which runs over Intel's runtime"
+	step "LEFT OUT: the strict layer and OCL_CHECK=all, which run over Intel's runtime"
 fi
 
 step "examples, also under Oclgrind"
 go build -o bin/ ./examples/...
 for example in vecmul matmul nbody jacobi precompiled generated cluster; do
 	bin/$example
+	OCL_CHECK=all bin/$example >/dev/null # each checks its own results
 done
 OCL_CACHE=off bin/tune -n 256 -plot bin/tune.png >bin/tune.log
 cat bin/tune.log

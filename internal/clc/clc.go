@@ -12,6 +12,8 @@
 //	needs     what a kernel asks of its launch: image formats, a device queue, private memory
 //	sig       the signatures that come out
 //
+// Package instrument also starts from the typed tree, and writes a kernel anew for checked mode.
+//
 // Only the declarations at file scope are read at once. A body goes through the stages when a kernel that is
 // asked for first reaches it.
 package clc

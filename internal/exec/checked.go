@@ -78,7 +78,7 @@ func (l *launch) launchCopy() error {
 	if err != nil {
 		return err
 	}
-	values := append(make([]queue.Arg, 0, 2*len(l.values)+1), l.values...)
+	values := append(make([]queue.Arg, 0, instrument.Params(l.plan.Sig)), l.values...)
 	for i := range l.plan.Args {
 		if a := &l.plan.Args[i]; a.Param.Type.Kind == sig.Pointer {
 			values = append(values, queue.Arg{Bytes: binary.NativeEndian.AppendUint64(nil, uint64(a.Size))})

@@ -193,6 +193,10 @@ func NotInShort(t testing.TB, why string) {
 	}
 }
 
+// WithoutChecks keeps OCL_CHECK from a test that is about what checked mode changes: the routes, when a call
+// waits, or an overrun on purpose. It must come before a device is opened.
+func WithoutChecks(t testing.TB) { t.Setenv("OCL_CHECK", "") }
+
 // NotOnOclgrind skips a test that the simulator can't run.
 func NotOnOclgrind(t testing.TB, why string) {
 	if Traits(t).Simulator {

@@ -132,6 +132,7 @@ func TestEveryCommandMayFailAlone(t *testing.T) {
 }
 
 func TestFailureSpoilsWhatDependsOnIt(t *testing.T) {
+	ot.WithoutChecks(t)
 	layer := ot.Strict(t)
 	if layer == nil {
 		return
@@ -192,6 +193,7 @@ func TestFailureSpoilsWhatDependsOnIt(t *testing.T) {
 }
 
 func TestFailureOutlastsCheckpoints(t *testing.T) {
+	ot.WithoutChecks(t)
 	layer := ot.Strict(t)
 	if layer == nil {
 		return

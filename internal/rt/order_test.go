@@ -38,6 +38,7 @@ func TestEnqueueDoesNotWaitForARead(t *testing.T) {
 }
 
 func TestIndependentWorkTakesSeparateQueues(t *testing.T) {
+	ot.WithoutChecks(t)
 	dev := ot.Device(t, device.PoolLimit(23456))
 	add, table := sample.Kernel(t, sample.AddSource, "add", ocl.On(dev)), ot.Must(buffers.New[int32](dev, 64))
 	x, y := ot.Must(buffers.New[int32](dev, 64)), ot.Must(buffers.New[int32](dev, 64))

@@ -13,6 +13,7 @@ import (
 
 // The layer fails the process if it has refused a buffer.
 func TestHostMemoryIsWrappedAsTheSpecificationSays(t *testing.T) {
+	ot.WithoutChecks(t)
 	const n = 1 << 17
 	constant := ot.ReadOnlyPages(t, sample.Constant(n, int32(1)))
 	if ot.Strict(t) == nil {

@@ -176,6 +176,7 @@ func TestSharedArrayNeedsTheStartInItsIndex(t *testing.T) {
 }
 
 func TestWhatTheCallerAnswersFor(t *testing.T) {
+	ot.WithoutChecks(t)
 	g := group(t, separate(t, 2, 32<<10)...)
 	const n = 20_000
 	a, got := scattered(n), make([]int32, n)

@@ -38,6 +38,7 @@ func TestStart(t *testing.T) {
 }
 
 func TestWaitingAndClosingDuringALaunch(t *testing.T) {
+	ot.WithoutChecks(t)
 	dev := ot.Must(ocl.Open("", device.PoolLimit(12345)))
 	p, ones := ot.Must(ocl.Build(sample.AddSource, ocl.On(dev))), ot.Must(buffers.From(dev, []int32{1}))
 	add, x, y := ot.Must(p.Kernel("add")), []int32{1}, []int32{2}

@@ -109,6 +109,7 @@ func TestLargeCallHoldsNoCopy(t *testing.T) {
 }
 
 func TestFastestPathIsTaken(t *testing.T) {
+	ot.WithoutChecks(t)
 	ot.NotOnOclgrind(t, "too slow")
 	const n = 1 << 20
 	dev := ot.Device(t)

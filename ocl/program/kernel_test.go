@@ -57,6 +57,7 @@ func TestHandlesShareOneKernel(t *testing.T) {
 }
 
 func TestRunByNameAllocatesNothing(t *testing.T) {
+	ot.WithoutChecks(t)
 	if ot.RaceDetector {
 		t.Skip("sync.Pool drops objects on purpose")
 	}

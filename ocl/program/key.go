@@ -81,7 +81,7 @@ func (u *unit) key() built.Key {
 	return hash(parts...)
 }
 
-// Key lets package tune tell whether a program is still the one that it has timed.
+// Key implements built.Origin.
 func (o *origin) Key() built.Key { return o.key }
 
 // identify returns what is the same for a program on every machine.

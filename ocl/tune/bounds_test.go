@@ -46,6 +46,7 @@ func TestLocalSizeThatDoesNotDivide(t *testing.T) {
 }
 
 func TestMeasureRefusesAnOverrunUnlessUnchecked(t *testing.T) {
+	ot.WithoutChecks(t)
 	// The compiler drops the read past the end.
 	const source = "__kernel void k(__global const float *x, __global float *y) { int i = get_global_id(0); float unused = x[i + 1]; y[i] = x[i]; }"
 	k := ot.Must(ot.Must(ocl.Build(source)).Kernel("k"))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun/internal/option"
+	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -65,7 +66,8 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 		}
 		defer dev.Close()
 	}
-	store := openStore(&s, dev.Info().Identity)
+	opened := (*rt.Handle)(dev).Device()
+	store := openStore(&s, dev.Info().Identity, opened != nil && opened.Options.Check.On)
 	if s.Fresh {
 		store.Trials = nil
 		clear(store.Samples)

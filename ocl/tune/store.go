@@ -14,7 +14,6 @@ import (
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/internal/rt/built"
 	"github.com/oclrun/oclrun/ocl/device"
 	"github.com/oclrun/oclrun/ocl/program"
 )
@@ -41,7 +40,7 @@ type sample struct {
 	Key       string    `json:"key"`
 }
 
-func storePath(s *Space, id device.Identity) string {
+func storePath(s *Space, id device.Identity, checked bool) string {
 	root := diskcache.Root()
 	if root == "" {
 		return ""
@@ -51,12 +50,15 @@ func storePath(s *Space, id device.Identity) string {
 	for _, v := range s.Variants {
 		problem = fmt.Appendf(problem, " %q %q %q", v.Name, v.Kernel, v.Source)
 	}
+	if checked { // its times are those of other code
+		problem = append(problem, " checked"...)
+	}
 	sum := sha256.Sum256(problem)
 	return filepath.Join(root, "tune", id.FileName(), fmt.Sprintf("%x.json", sum[:16]))
 }
 
-func openStore(s *Space, id device.Identity) *store {
-	fresh := &store{Version: storeVersion, Name: s.Name, Device: id, Samples: map[string]sample{}, path: storePath(s, id)}
+func openStore(s *Space, id device.Identity, checked bool) *store {
+	fresh := &store{Version: storeVersion, Name: s.Name, Device: id, Samples: map[string]sample{}, path: storePath(s, id, checked)}
 	var old store
 	if data, err := os.ReadFile(fresh.path); err == nil && json.Unmarshal(data, &old) == nil {
 		if old.Version > storeVersion {
@@ -99,7 +101,7 @@ func (s *Space) keyOf(c Candidate) string {
 		return ""
 	}
 	defer held.Leave()
-	return fmt.Sprintf("%x", held.Origin.(interface{ Key() built.Key }).Key())
+	return fmt.Sprintf("%x", held.Origin.Key())
 }
 
 // record saves after every trial, so that an interrupted search resumes.

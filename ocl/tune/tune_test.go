@@ -157,6 +157,17 @@ func TestChangedCodeIsTriedAfresh(t *testing.T) {
 	}
 }
 
+func TestCheckedTrialsAreKeptApart(t *testing.T) {
+	s := testSpace(t)
+	s.Variants, s.Defines, s.LocalSizes = s.Variants[:1], map[string][]int{"FACTOR": {2}}, [][]int{{64}}
+	for _, check := range []string{"1", ""} {
+		t.Setenv("OCL_CHECK", check)
+		if first, second := ot.Must(Search(t.Context(), s)), ot.Must(Search(t.Context(), s)); first.Best.Reused || !second.Best.Reused {
+			t.Errorf("with OCL_CHECK=%s, reused: %t, then %t", check, first.Best.Reused, second.Best.Reused)
+		}
+	}
+}
+
 func TestSearchEndsEarly(t *testing.T) {
 	s := testSpace(t)
 	s.Budget = time.Nanosecond
@@ -184,7 +195,7 @@ func TestSampleOfFormat1(t *testing.T) {
 	id := device.Identity{Platform: "P", Name: "Abacus", AddressBits: 64}
 	right, wrong := Candidate{"plain", map[string]int{"B": 2, "A": 1}, []int{8, 4}}, Candidate{Variant: "plain"}
 	want := Result{3, Timing{1, 2}, Timing{3, 4}, Timing{5, 6}, Timing{7, 8}, true, 9, 10}
-	store := openStore(s, id)
+	store := openStore(s, id, false)
 	if trial, ok := store.find(right); !ok || trial.Result != want {
 		t.Errorf("got %+v", trial)
 	}
@@ -193,7 +204,7 @@ func TestSampleOfFormat1(t *testing.T) {
 	}
 
 	ot.Check(t, os.WriteFile(store.path, []byte(`{"version": 1, "tri`), 0o600))
-	if _, ok := openStore(s, id).find(right); ok {
+	if _, ok := openStore(s, id, false).find(right); ok {
 		t.Error("a damaged file gave a trial")
 	}
 }

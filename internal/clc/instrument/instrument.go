@@ -67,6 +67,15 @@ type Program struct {
 // EntryName returns what a kernel is called in a Program.
 func EntryName(kernel string) string { return "oclrun_kernel_" + kernel }
 
+// Params returns how many parameters a kernel has in a Program.
+func Params(k *sig.Kernel) int {
+	n := len(k.Params) + 1
+	for _, p := range k.Params {
+		n += bit(p.Type.Kind == sig.Pointer)
+	}
+	return n
+}
+
 // Kernels instruments the named kernels of a source. The error says what can't be instrumented, and where.
 func Kernels(unit *types.Unit, names []string, options Options) (_ *Program, err error) {
 	p := &program{Unit: unit, Options: options, reached: map[*types.Func]bool{}, arrayOf: map[*types.Object]int{}}

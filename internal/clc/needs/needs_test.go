@@ -173,6 +173,14 @@ func TestQueue(t *testing.T) {
 	}
 }
 
+func TestAnArrayOfUnknownLengthCountsAsLarge(t *testing.T) {
+	for _, body := range []string{"int t[] = {[49999] = 0}; n = t[n];", "int t[sizeof(1.0f) * 12500]; t[n] = 1;"} {
+		if got := inOneSource(t, "", body); got.Private.Most < 200_000 {
+			t.Errorf("%s: got %+v", body, got)
+		}
+	}
+}
+
 func TestPrivateMemory(t *testing.T) {
 	const array = "float t[100]; t[n] = 1; n = t[n + 1];"
 	long := strings.Repeat("n = n * n + 1;", 20)

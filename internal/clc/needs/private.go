@@ -11,6 +11,8 @@ const (
 	maxRegister = 16
 	// maxInlinedTokens bounds a function that is so short that compilers inline it unasked.
 	maxInlinedTokens = 120
+	// unmeasuredArray is the bytes that an array of unknown length counts for. On a usual stack that gives groups of 1.
+	unmeasuredArray = 1 << 20
 	// maxSum is where sums stop growing, which they may do exponentially with the depth of calls.
 	maxSum = 1 << 40
 )
@@ -109,6 +111,9 @@ func (w *walker) countCopy(t *types.Type, at syntax.Node) int {
 	}
 	size, known := sizeOf(t, at.Tokens().End)
 	w.Complete = w.Complete && known
+	if !known && t.Kind == sig.Array && t.Len < 0 {
+		w.Private.Most = sum(w.Private.Most, unmeasuredArray)
+	}
 	if size <= maxRegister {
 		return 0
 	}

@@ -2,6 +2,7 @@ package built
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 	"unique"
 
@@ -122,7 +123,11 @@ func (k *Kernel[D]) newCopy(program cl.Program) (*Copy, error) {
 	params, err1 := h.NumArgs()
 	group, err2 := h.Limit(dev.ID, cl.KernelMaxWorkGroupSize)
 	local, err3 := h.Limit(dev.ID, cl.KernelLocalMem)
-	if err := errors.Join(err1, err2, err3); err != nil {
+	err = errors.Join(err1, err2, err3)
+	if want := instrument.Params(k.Sig); err == nil && params != want {
+		err = fmt.Errorf("the driver's copy has %d parameters, not %d", params, want)
+	}
+	if err != nil {
 		h.Release()
 		return nil, err
 	}

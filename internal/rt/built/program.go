@@ -21,6 +21,8 @@ type Origin[D Device] interface {
 	LooksForFiles() bool
 	// Outdated reports whether the driver's environment gives other build options by now.
 	Outdated() bool
+	// Key covers all that the program's code depends on.
+	Key() Key
 	// Instrument returns a source in which the named kernels check their accesses, or why there is none.
 	Instrument(p *Program[D], kernels []string) (*instrument.Program, error)
 	// BuildCopy builds such a source as the program was built, with one more flag or with "".
