@@ -161,7 +161,7 @@ func (s *Survey) add(d *Driver) {
 		switch {
 		case slices.Contains(s.Platforms, p):
 		case !d.unregistered:
-			d.fail("has a platform that the loader passes over", "update the loader; OCL_ICD_DEBUG=7 makes ocl-icd say why")
+			d.fail("has a platform that the loader passes over", "end a folder in OCL_ICD_VENDORS with a slash, or update the loader; OCL_ICD_DEBUG=7 makes ocl-icd say why")
 		case !d.introduce(p):
 			d.fail("works only through a loader that has loaded it", "name it in an .icd file, for a loader that knows cl_khr_icd 2.0")
 		default:

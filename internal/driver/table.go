@@ -35,6 +35,7 @@ var table = []struct {
 		t.BlockingReadIsFaster = true  // by 15 µs, into pageable memory
 		t.ConcurrentWrites = true      // it is known to keep every part that is written
 		t.UnderstatesGroupLimit = true // it reports 256 for kernels that run with 1,024
+		t.LinkedPrintfCrashes = true   // in clCreateKernel
 
 		t.FewerRegisters = "-cl-nv-maxrregcount=64" // a group has 65,536
 	}},

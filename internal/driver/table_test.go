@@ -20,11 +20,11 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		"unknown CPU": {device("Abacus", "OpenCL 3.0", "cpu", true, 0), "UsesHostMemory"},
 		"H100": {
 			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", false, 90),
-			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts PinnedIsFaster PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit PTX=90",
+			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts PinnedIsFaster PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit FewerRegisters=-cl-nv-maxrregcount=64 LinkedPrintfCrashes PTX=90",
 		},
 		"integrated NVIDIA": {
 			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", true, 87),
-			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts UsesHostMemory BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit PTX=87",
+			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts UsesHostMemory BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit FewerRegisters=-cl-nv-maxrregcount=64 LinkedPrintfCrashes PTX=87",
 		},
 		"PoCL 3": {
 			device(pocl, "OpenCL 3.0 PoCL 3.1+debian  Linux", "cpu", true, 0),

@@ -87,6 +87,8 @@ type Traits struct {
 	// QuotesByLineNumber says that a report on line n of any file quotes the nth line of the text that the program
 	// was built from, whatever #line says, and nothing if the program came from a binary.
 	QuotesByLineNumber bool
+	// LinkedPrintfCrashes says that a linked program which calls printf works only once it is loaded from its binary.
+	LinkedPrintfCrashes bool
 	// PTX is the compute capability of a device that runs NVIDIA's instruction
 	// set, 90 for 9.0. Kernels that are tuned for those suit it.
 	PTX int

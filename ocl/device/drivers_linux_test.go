@@ -31,7 +31,7 @@ func only(t *testing.T, libraries ...string) []string {
 	for i, library := range libraries {
 		ot.Check(t, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".icd")), []byte(library+"\n"), 0o600))
 	}
-	return []string{"OCL_ICD_VENDORS=" + folder, "OCL_ICD_FILENAMES=", "OCL_DEVICE=", "CUDA_VISIBLE_DEVICES="}
+	return []string{"OCL_ICD_VENDORS=" + folder + "/", "OCL_ICD_FILENAMES=", "OCL_DEVICE=", "CUDA_VISIBLE_DEVICES="}
 }
 
 // installed returns the folder of a driver under .deps, and its library.

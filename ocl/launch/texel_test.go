@@ -55,7 +55,7 @@ func TestFormatsFollowLibrariesAndBundles(t *testing.T) {
 	nearest, linear := buffers.Sampler{}, buffers.Sampler{Linear: true}
 	for _, p := range []*ocl.Program{linked, loaded} {
 		out := make([]uint32, 2)
-		ot.Check(t, p.Run("k", dot(), nearest, buffers.Pixels([]int8{127, 0, 0, 0}, 1, 1), linear, out))
+		ot.Check(t, p.Run("k", dot(), nearest, buffers.Pixels([]uint16{65535, 0, 0, 0}, 1, 1), linear, out))
 		ot.Equal(t, out, []uint32{51, 100})
 		ot.Refused(t, p.Run("k", dot(), linear, dot(), nearest, out), "(a)", "Linear sampler s", "RGBA UnsignedInt8")
 		ot.Refused(t, p.Run("k", buffers.Pixels(make([]float32, 4), 1, 1), nearest, dot(), nearest, out), "(a)", "read_imageui", "RGBA Float")

@@ -194,7 +194,7 @@ func (u *unit) plan(o *origin, source *clc.Unit, kernels int) error {
 		o.onlyObject = u.dev.Traits.BinaryIsCostly && kernels > manyKernels && o.cache.Dir != ""
 		o.cacheObject = o.onlyObject || u.dev.Traits.BinaryIsCostly && len(u.libs) > 0
 		o.link = len(u.libs) > 0 || o.cacheObject
-		o.object = o.link
+		o.object, o.reload = o.link, u.dev.Traits.LinkedPrintfCrashes && u.mayPrint()
 		for _, lib := range u.libs {
 			data, err := originOf(lib).binary(lib)
 			if err != nil {

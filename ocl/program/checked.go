@@ -32,13 +32,14 @@ func (o *origin) Instrument(p *rt.Program, kernels []string) (*instrument.Progra
 	return instrument.Kernels(unit.Unit, kernels, options)
 }
 
-// BuildCopy implements built.Origin. The program's own build has given the warnings.
+// BuildCopy implements built.Origin. The source turns its warnings off itself, since NVIDIA would
+// keep -w for every later build.
 func (o *origin) BuildCopy(p *rt.Program, text, flag string) (cl.Program, error) {
 	flags := slices.DeleteFunc(slices.Clone(o.flags), func(f string) bool { return strings.HasPrefix(f, "-W") })
 	if p.Dev.Traits.Simulator { // it can't run all that an optimizer makes of the checks
 		flags = append(flags, "-cl-opt-disable")
 	}
-	h, err := compileSource(p.Dev, text, strings.TrimSpace(strings.Join(append(flags, "-w", flag), " ")), false)
+	h, err := compileSource(p.Dev, text, strings.TrimSpace(strings.Join(append(flags, flag), " ")), false)
 	if err != nil {
 		slog.Debug("ocl: an instrumented kernel doesn't build", "err", err)
 		return 0, errors.New("the compiler refuses it with its checks")

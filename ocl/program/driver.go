@@ -13,7 +13,8 @@ type recipe struct {
 	text, flags string
 	object      bool     // compile without linking
 	link        bool     // then link,
-	objects     [][]byte // with these libraries
+	objects     [][]byte // with these libraries,
+	reload      bool     // and load the result from its binary
 	foreign     []byte   // or else, what LoadBinary was given
 }
 
@@ -86,5 +87,13 @@ func (r *recipe) finish(d *rt.Device, object cl.Program) (cl.Program, error) {
 	if err != nil {
 		return 0, refusal(d, p, "", err)
 	}
-	return p, nil
+	if !r.reload {
+		return p, nil
+	}
+	all = append(all, p)
+	data, err := p.Binary()
+	if err != nil {
+		return 0, err
+	}
+	return loadBinary(d, data, r.flags, false)
 }

@@ -36,7 +36,14 @@ func checkLog(t *testing.T, log string, want ...string) {
 	}
 }
 
+// isolate gives a test a process of its own, without NVIDIA's cache. That driver gives no warnings for a source
+// from there, nor after any build with -w.
+func isolate(t *testing.T) bool { return ot.Isolate(t, "CUDA_CACHE_DISABLE=1") }
+
 func TestLogNamesTheUsersLines(t *testing.T) {
+	if !isolate(t) {
+		return
+	}
 	files := fstest.MapFS{
 		"my dir/h.h": {Data: []byte("#ifndef H\n#define H\nint one(void) { return 1.5f; }\n#endif")},
 		"my dir/k.cl": {Data: []byte(`#include "h.h"
@@ -81,6 +88,9 @@ kernel void k(global int *x) {
 
 // The sources have the same tokens, which makes them one to PoCL's own cache.
 func TestLogFollowsEdits(t *testing.T) {
+	if !isolate(t) {
+		return
+	}
 	const source = "kernel void k(global int *x) { *x = 1.5f; }"
 	checkLog(t, ot.Must(ocl.Build(source)).Log(), "<source>:1")
 	checkLog(t, ot.Must(ocl.Build("#warning new\n\n"+source)).Log(), "<source>:1", "<source>:3")
@@ -97,7 +107,7 @@ func TestLogIsEmptyWithoutWarnings(t *testing.T) {
 }
 
 func TestWarningsAreInTheDebugLog(t *testing.T) {
-	if !ot.Isolate(t, "OCL_CACHE=off") {
+	if !ot.Isolate(t, "OCL_CACHE=off", "CUDA_CACHE_DISABLE=1") {
 		return
 	}
 	var debug bytes.Buffer

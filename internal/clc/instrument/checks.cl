@@ -19,7 +19,7 @@
 // PoCL 3 crashes on a constant expression that has a local array's address twice, so a zero is added as the kernel runs.
 #define OCLRUN_NO_CONSTANT(p) ((__local const volatile char *)(p) + (get_work_dim() >> 2))
 #define OCLRUN_CONSTANT(p) OCLRUN_IN(3, p)
-#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
+#if (__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)) && !OCLRUN_SIMULATED
 #define OCLRUN_PRIVATE(p) OCLRUN_IN(0, (const volatile char *)(p))
 #define OCLRUN_LOCAL(p) OCLRUN_PRIVATE(OCLRUN_NO_CONSTANT(p))
 #define OCLRUN_GLOBAL(p) OCLRUN_PRIVATE(p)
@@ -78,7 +78,7 @@ typedef struct {
 typedef struct {
 	__global oclrun_report *report;
 	__local uint *vote;
-	oclrun_table *table;
+	__private oclrun_table *table;
 	uint rounds;
 	oclrun_bounds returned;
 } oclrun_context;
@@ -93,40 +93,40 @@ OCLRUN_STATIC __attribute__((noinline)) void oclrun_write(__global oclrun_report
 }
 
 // oclrun_fail reports a fault, and returns false as the check does.
-OCLRUN_FUNCTION int oclrun_fail(oclrun_context *c, uint fault, uint site, oclrun_bounds b, ulong at, ulong size, ulong width) {
+OCLRUN_FUNCTION int oclrun_fail(__private oclrun_context *c, uint fault, uint site, oclrun_bounds b, ulong at, ulong size, ulong width) {
 	oclrun_write(c->report, fault, site, b.array, b.unit, at, size, width, get_global_id(0), get_global_id(1), get_global_id(2));
 	return 0;
 }
 
-OCLRUN_FUNCTION int oclrun_failed(oclrun_context *c) { return OCLRUN_PEEK((volatile __global uint *)&c->report->fault) != 0; }
+OCLRUN_FUNCTION int oclrun_failed(__private oclrun_context *c) { return OCLRUN_PEEK((volatile __global uint *)&c->report->fault) != 0; }
 
 // Each check returns whether the access may be carried out.
 
-OCLRUN_FUNCTION int oclrun_inside(oclrun_context *c, uint site, oclrun_bounds b, ulong address, ulong width) {
+OCLRUN_FUNCTION int oclrun_inside(__private oclrun_context *c, uint site, oclrun_bounds b, ulong address, ulong width) {
 	ulong starts = width <= b.size ? b.size - width + 1 : 0;
 	if (__builtin_expect(address - b.start < starts, 1)) return 1;
 	return oclrun_fail(c, OCLRUN_OUTSIDE_BYTES, site, b, address - b.start, b.size, width);
 }
 
-OCLRUN_FUNCTION int oclrun_aligned(oclrun_context *c, uint site, oclrun_bounds b, ulong address, ulong alignment) {
+OCLRUN_FUNCTION int oclrun_aligned(__private oclrun_context *c, uint site, oclrun_bounds b, ulong address, ulong alignment) {
 	if (__builtin_expect((address & (alignment - 1)) == 0, 1)) return 1;
 	return oclrun_fail(c, OCLRUN_MISALIGNED, site, b, address - b.start, b.size, alignment);
 }
 
-OCLRUN_FUNCTION int oclrun_index(oclrun_context *c, uint site, oclrun_bounds b, ulong index, ulong length) {
+OCLRUN_FUNCTION int oclrun_index(__private oclrun_context *c, uint site, oclrun_bounds b, ulong index, ulong length) {
 	if (__builtin_expect(index < length, 1)) return 1;
 	return oclrun_fail(c, OCLRUN_OUTSIDE, site, b, index, length, 0);
 }
 
 // An index of 64 bits can be so large that its address wraps around into the array.
 #define OCLRUN_HUGE (1UL << 44)
-OCLRUN_FUNCTION int oclrun_near(oclrun_context *c, uint site, oclrun_bounds b, ulong index) {
+OCLRUN_FUNCTION int oclrun_near(__private oclrun_context *c, uint site, oclrun_bounds b, ulong index) {
 	if (__builtin_expect(index + OCLRUN_HUGE < 2 * OCLRUN_HUGE, 1)) return 1;
 	return oclrun_fail(c, OCLRUN_OUTSIDE, site, b, index, b.size / b.unit, 0);
 }
 
 // oclrun_copies checks count elements of a width, which lie stride elements apart.
-OCLRUN_FUNCTION int oclrun_copies(oclrun_context *c, uint site, oclrun_bounds b, ulong address, ulong width, ulong count, ulong stride) {
+OCLRUN_FUNCTION int oclrun_copies(__private oclrun_context *c, uint site, oclrun_bounds b, ulong address, ulong width, ulong count, ulong stride) {
 	if (count == 0) return 1;
 	ulong last = mul_hi(count - 1, stride) != 0 ? OCLRUN_HUGE : min((count - 1) * stride, OCLRUN_HUGE);
 	return oclrun_inside(c, site, b, address, (last + 1) * width);
@@ -139,7 +139,7 @@ OCLRUN_FUNCTION long oclrun_pixel(oclrun_bounds sampler, float x, long length) {
 
 // oclrun_stored checks a number that was stored, given its bits without the sign and those of an infinity.
 // In local memory an infinity is the usual start of a minimum.
-OCLRUN_FUNCTION void oclrun_stored(oclrun_context *c, uint site, oclrun_bounds b, ulong address, ulong bits, ulong infinity) {
+OCLRUN_FUNCTION void oclrun_stored(__private oclrun_context *c, uint site, oclrun_bounds b, ulong address, ulong bits, ulong infinity) {
 	if (__builtin_expect(bits < infinity, 1)) return;
 	if ((b.array & OCLRUN_GLOBAL_CLASS) || ((b.array & OCLRUN_LOCAL_CLASS) && bits > infinity))
 		oclrun_fail(c, bits > infinity ? OCLRUN_NAN : OCLRUN_INFINITY, site, b, address - b.start, b.size, 0);
@@ -150,7 +150,7 @@ OCLRUN_FUNCTION void oclrun_stored(oclrun_context *c, uint site, oclrun_bounds b
 
 // oclrun_stops says whether a loop should be left, since the launch has failed. It seldom looks, but once it has
 // seen a fault it says so every time.
-OCLRUN_FUNCTION int oclrun_stops(oclrun_context *c) {
+OCLRUN_FUNCTION int oclrun_stops(__private oclrun_context *c) {
 	if (__builtin_expect(c->rounds < 255, 1)) {
 		c->rounds++;
 		return 0;
@@ -162,18 +162,18 @@ OCLRUN_FUNCTION int oclrun_stops(oclrun_context *c) {
 
 // A loop with a barrier is left by its whole group at once: oclrun_propose stands before the barrier, and
 // oclrun_group_stops after it.
-OCLRUN_FUNCTION void oclrun_propose(oclrun_context *c) {
+OCLRUN_FUNCTION void oclrun_propose(__private oclrun_context *c) {
 	if (OCLRUN_ITEM == 0) *c->vote = oclrun_failed(c);
 	barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-OCLRUN_FUNCTION int oclrun_group_stops(oclrun_context *c) {
+OCLRUN_FUNCTION int oclrun_group_stops(__private oclrun_context *c) {
 	uint vote = *c->vote;
 	barrier(CLK_LOCAL_MEM_FENCE);
 	return vote != 0 && oclrun_failed(c); // the first work-item may have left the kernel, and not voted
 }
 
-OCLRUN_FUNCTION void oclrun_know_shared(oclrun_context *oclrun_c);
+OCLRUN_FUNCTION void oclrun_know_shared(__private oclrun_context *oclrun_c);
 
 #if OCLRUN_FINDS
 #define OCLRUN_TABLE oclrun_table oclrun_own_table = {0}; oclrun_c->table = &oclrun_own_table; oclrun_know_shared(oclrun_c);
@@ -187,7 +187,7 @@ OCLRUN_FUNCTION void oclrun_know_shared(oclrun_context *oclrun_c);
 
 #if OCLRUN_FINDS
 // oclrun_remember notes a pointer's array. One array's end may be another's start, and then either may be meant.
-OCLRUN_STATIC void oclrun_remember(oclrun_table *t, ulong address, oclrun_bounds b) {
+OCLRUN_STATIC void oclrun_remember(__private oclrun_table *t, ulong address, oclrun_bounds b) {
 	for (uint i = 0; i < min(t->count, (uint)OCLRUN_REMEMBERED); i++) {
 		if (t->address[i] != address) continue;
 		oclrun_bounds old = t->of[i];
@@ -204,7 +204,7 @@ OCLRUN_STATIC void oclrun_remember(oclrun_table *t, ulong address, oclrun_bounds
 
 // oclrun_search returns the array that a pointer was remembered with, or else one that it lies in. If every
 // array of the pointer's address space is known, it is held to the nearest.
-OCLRUN_STATIC oclrun_bounds oclrun_search(oclrun_table *t, ulong address, int all_known) {
+OCLRUN_STATIC oclrun_bounds oclrun_search(__private oclrun_table *t, ulong address, int all_known) {
 	uint count = min(t->count, (uint)OCLRUN_REMEMBERED);
 	for (uint i = 0; i < count; i++)
 		if (t->address[i] == address) return t->of[i];
@@ -222,7 +222,7 @@ OCLRUN_STATIC oclrun_bounds oclrun_search(oclrun_table *t, ulong address, int al
 	return found;
 }
 
-OCLRUN_FUNCTION oclrun_bounds oclrun_find(oclrun_context *c, ulong address, int is_null, int all_known) {
+OCLRUN_FUNCTION oclrun_bounds oclrun_find(__private oclrun_context *c, ulong address, int is_null, int all_known) {
 	oclrun_bounds b = oclrun_search(c->table, address, all_known && !is_null);
 	// After a fault, a pointer may be made of the zeros that were read instead.
 	return b.array == 0 && (is_null || oclrun_failed(c)) ? OCLRUN_NOWHERE : b;

@@ -102,7 +102,7 @@ func (f *function) entry() string {
 		}
 	}
 	params = append(params, "__global oclrun_report *oclrun_r")
-	context := "oclrun_context oclrun_own, *oclrun_c = &oclrun_own; oclrun_c->report = oclrun_r; oclrun_c->rounds = 0; OCLRUN_TABLE\n"
+	context := "oclrun_context oclrun_own; __private oclrun_context *oclrun_c = &oclrun_own; oclrun_c->report = oclrun_r; oclrun_c->rounds = 0; OCLRUN_TABLE\n"
 	if f.votes {
 		context += "__local uint oclrun_vote; oclrun_c->vote = &oclrun_vote;\n"
 	}
@@ -125,7 +125,7 @@ func helperName(name string) string { return "oclrun_checked_" + name }
 
 // helperParams returns what a helper takes after its own parameters.
 func helperParams(fn *types.Func) []string {
-	params := []string{"oclrun_context *oclrun_c"}
+	params := []string{"__private oclrun_context *oclrun_c"}
 	for i, o := range fn.Type.Func.Params {
 		switch {
 		case !hasBounds(o.Type):

@@ -218,7 +218,7 @@ func (p *program) knowShared() string {
 			}
 		}
 	}
-	return "OCLRUN_FUNCTION void oclrun_know_shared(oclrun_context *oclrun_c) {" + b.String() + "}\n"
+	return "OCLRUN_FUNCTION void oclrun_know_shared(__private oclrun_context *oclrun_c) {" + b.String() + "}\n"
 }
 
 // know returns the statement that enters an array in the work-item's table.

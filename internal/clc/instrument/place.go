@@ -170,9 +170,17 @@ func (p *place) checks(s *steps, write bool) (checks []string) {
 		checks = append(checks, check("index", s.site(p.at, Site{Write: write, Through: p.through, Part: sub.part}), bounds, sub.index, sub.length))
 	}
 	if byPointer {
-		checks = append(checks, check("aligned", site, bounds, address(p.via.space, p.via.text), "__alignof__(*"+p.via.text+")"))
+		return append(checks, check("aligned", site, bounds, address(p.via.space, p.via.text), "__alignof__(*"+p.via.text+")"))
 	}
-	return checks
+	if len(checks) == 1 {
+		return checks
+	}
+	// Good indices keep an access inside its variable, so its address is needed only for a finding.
+	good := make([]string, len(p.subscripts))
+	for i, sub := range p.subscripts {
+		good[i] = fmt.Sprintf("((ulong)%s < %s)", sub.index, sub.length)
+	}
+	return []string{fmt.Sprintf("(__builtin_expect(%s, 1) || (%s && 0))", strings.Join(good, " & "), strings.Join(checks, " && "))}
 }
 
 func (p *place) address() string { return address(p.via.space, "&"+p.whole) }
