@@ -14,10 +14,13 @@
 #define OCLRUN_PEEK(p) (*(p))
 #endif
 
+// oclrun_zero gives a zero that a compiler can't foresee.
+OCLRUN_FUNCTION char oclrun_zero(void) { return get_work_dim() >> 2; }
+
 // A pointer as a number. Address spaces may each count from 0, so the top bits tell them apart.
 #define OCLRUN_IN(space, p) ((ulong)(size_t)(p) + ((ulong)space << 60))
 // PoCL 3 crashes on a constant expression that has a local array's address twice, so a zero is added as the kernel runs.
-#define OCLRUN_NO_CONSTANT(p) ((__local const volatile char *)(p) + (get_work_dim() >> 2))
+#define OCLRUN_NO_CONSTANT(p) ((__local const volatile char *)(p) + oclrun_zero())
 #define OCLRUN_CONSTANT(p) OCLRUN_IN(3, p)
 #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
 #define OCLRUN_PRIVATE(p) OCLRUN_IN(0, (const volatile char *)(p))

@@ -20,6 +20,10 @@ func (f *function) value(e syntax.Expr) string {
 		case "&":
 			return f.pointerValue(e)
 		}
+	case *syntax.Binary:
+		if f.flow.dividesByData(e) {
+			return f.splice(e.Span, replace(e.X, f.value(e.X)), replace(e.Y, f.rightOperand(e, e.Y)))
+		}
 	case *syntax.Assign:
 		return f.update(e, e.X, e.Op+"=", e.Y)
 	case *syntax.IncDec:
@@ -56,6 +60,15 @@ func (f *function) escaping(e syntax.Expr) string {
 	p := s.heldPointer(e)
 	s.add("%s", remember(p))
 	return s.result(p.text)
+}
+
+// rightOperand is escaping for the right operand of e. It hides a divisor's value from the compiler, which would
+// take a division by the zero of a bad read for impossible, and remove the read's check.
+func (f *function) rightOperand(e, operand syntax.Expr) string {
+	if !f.flow.dividesByData(e) {
+		return f.escaping(operand)
+	}
+	return "(" + valueType(f.spell(operand)) + ")((" + f.value(operand) + ") | oclrun_zero())"
 }
 
 func isString(e syntax.Expr) bool {
@@ -121,13 +134,13 @@ func (f *function) update(e, target syntax.Expr, op string, operand syntax.Expr)
 	if f.isPlain(target) && !f.watches(t, t.Space) {
 		var edits []edit
 		if operand != nil {
-			edits = append(edits, replace(operand, f.escaping(operand)))
+			edits = append(edits, replace(operand, f.rightOperand(e, operand)))
 		}
 		return f.splice(e.Tokens(), edits...)
 	}
 	s := f.newSteps()
 	if operand != nil { // it is evaluated even if the store is left out
-		op += " " + s.hold(operand, f.escaping(operand))
+		op += " " + s.hold(operand, f.rightOperand(e, operand))
 	}
 	p := s.place(target)
 	return s.result(s.guarded(p.checks(s, true), t, applied(e, p.text, op), func(inner *steps, _ string) { inner.watchPlace(p, t) }))

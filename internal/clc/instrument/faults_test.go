@@ -115,3 +115,23 @@ func TestNonFiniteStores(t *testing.T) {
 		ot.Equal(t, x[2:3], []float32{5})
 	}
 }
+
+func TestADivisorKeepsItsCheck(t *testing.T) {
+	onlyOnCPU(t)
+	statements := []string{
+		"out[0] = 1000 / x[i];",
+		"int d = x[i], n = 2125; n %= 250 * d; out[0] = n;",
+		"out[0] = 1000; out[0] /= x[i];",
+		"out[0] = ((uchar2)(250) / (uchar)(x[i] / 4)).y;",
+		"out[0] = (1000 / vload2(0, x + i)).x;",
+	}
+	k := kernelIn(t, deviceWith(t, on), cases("__global const int *x, __global const int *at, __global int *out", "int i = at[0];", statements))
+	for n := range statements {
+		x, out := []int32{8, 8}, make([]int32, 1)
+		instrumented(t, k, n, x, []int32{0}, out, ocl.GlobalSize(1))
+		ot.Check(t, k.Run(n, x, []int32{0}, out, ocl.GlobalSize(1)))
+		ot.Equal(t, out, []int32{125})
+		err := k.Run(n, x, []int32{1 << 28}, out, ocl.GlobalSize(1))
+		found(t, err, ocl.BoundsError{Kernel: "k", Param: "x", File: "test.cl", Line: n + 2, Index: 1 << 28, Len: 2})
+	}
+}

@@ -16,10 +16,11 @@ type flow struct {
 	shaken     map[vertex]bool
 }
 
-// A vertex is a variable, or a statement or an expression that decides what else runs.
+// A vertex is a variable, a statement or an expression that decides what else runs, or a division.
 type vertex struct {
 	variable *types.Object
 	control  syntax.Node
+	division syntax.Expr
 }
 
 // data is what every read from memory depends on.
@@ -79,6 +80,7 @@ func (f *flow) walk(n syntax.Node, around *enclosing) {
 		if n.Op == "&&" || n.Op == "||" {
 			around = f.enter(n, n.X, around, false)
 		}
+		f.divide(n, n.Op, n.Y)
 	case *syntax.Switch:
 		around = f.enter(n, n.Tag, around, true)
 	case *syntax.Loop:
@@ -93,6 +95,7 @@ func (f *flow) walk(n syntax.Node, around *enclosing) {
 		}
 	case *syntax.Assign:
 		f.assign(n.X, n.Y, around.control)
+		f.divide(n, n.Op, n.Y)
 	case *syntax.IncDec:
 		f.assign(n.X, nil, around.control)
 	case *syntax.Unary:
@@ -124,6 +127,16 @@ func (f *flow) jump(n syntax.Node, around *enclosing) {
 		f.depend(v, around.control)
 	}
 }
+
+// divide makes e depend on its right operand, if it is a division of integers.
+func (f *flow) divide(e syntax.Expr, op string, operand syntax.Expr) {
+	if (op == "/" || op == "%") && f.TypeOf(operand).Scalar().IsInteger() && f.TypeOf(e).Scalar().Kind != sig.Float {
+		f.read(vertex{division: e}, operand)
+	}
+}
+
+// dividesByData reports whether e is a division of integers whose divisor a fault may make zero.
+func (f *flow) dividesByData(e syntax.Expr) bool { return f.shaken[vertex{division: e}] }
 
 // assign notes that the variable of an lvalue, if it has one, depends on a value and on a vertex.
 func (f *flow) assign(target, value syntax.Expr, on vertex) {
