@@ -140,10 +140,42 @@ func (f *function) update(e, target syntax.Expr, op string, operand syntax.Expr)
 	}
 	s := f.newSteps()
 	if operand != nil { // it is evaluated even if the store is left out
-		op += " " + s.hold(operand, f.rightOperand(e, operand))
+		op += " " + s.holdOperand(e, operand)
 	}
 	p := s.place(target)
 	return s.result(s.guarded(p.checks(s, true), t, applied(e, p.text, op), func(inner *steps, _ string) { inner.watchPlace(p, t) }))
+}
+
+// holdOperand evaluates the right operand of the assignment e. A product is left to be worked out in the
+// assignment, since a compiler fuses it with an addition only within one expression.
+func (s *steps) holdOperand(e, operand syntax.Expr) string {
+	product := s.productIn(operand)
+	if product == nil {
+		return s.hold(operand, s.rightOperand(e, operand))
+	}
+	x := s.hold(product.X, s.value(product.X))
+	y := s.hold(product.Y, s.value(product.Y))
+	return "(" + s.splice(operand.Tokens(), replace(product.X, x), replace(product.Y, y)) + ")"
+}
+
+// productIn returns the floating-point product that e is, apart from signs and casts, or nil.
+func (f *function) productIn(e syntax.Expr) *syntax.Binary {
+	if f.TypeOf(e).Scalar().Kind != sig.Float {
+		return nil
+	}
+	switch e := syntax.Unparen(e).(type) {
+	case *syntax.Binary:
+		if e.Op == "*" {
+			return e
+		}
+	case *syntax.Unary:
+		if e.Op == "-" || e.Op == "+" {
+			return f.productIn(e.X)
+		}
+	case *syntax.Cast:
+		return f.productIn(e.X)
+	}
+	return nil
 }
 
 // applied spells the assignment, increment or decrement e of a target.

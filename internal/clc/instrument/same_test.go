@@ -1,0 +1,36 @@
+package instrument_test
+
+import (
+	"math"
+	"testing"
+
+	ot "github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+func TestRightKernelsKeepTheirResults(t *testing.T) {
+	const helpers = `
+`
+	tests := []struct {
+		statement string
+		want      float32
+	}{
+		// in[0] squared isn't a float, so only a fused operation leaves its last bits.
+		{"x[0] = -in[1]; x[0] += in[0] * in[0];", 0},
+		{"x[0] = in[1]; x[0] -= (float)(in[0] * in[0]);", 0},
+		{"x[0] = in[1]; x[0] += -(in[0] * in[0]);", 0},
+	}
+	statements := ot.Make(len(tests), func(n int) string { return tests[n].statement })
+	source := helpers + cases("__global const float *in, __global float *x", "int one = in[2];", statements)
+	plain, checked := kernelIn(t, deviceWith(t, off), source), kernelIn(t, deviceWith(t, all), source)
+	in := []float32{1 + 0x1p-12, 1 + 0x1p-11, 1}
+	for n, test := range tests {
+		want, got := make([]float32, 1), make([]float32, 1)
+		instrumented(t, checked, n, in, got, ocl.GlobalSize(1))
+		ot.Check(t, plain.Run(n, in, want, ocl.GlobalSize(1)))
+		ot.Check(t, checked.Run(n, in, got, ocl.GlobalSize(1)))
+		if got[0] != want[0] || math.Abs(float64(got[0]-test.want)) > 0x1p-24 {
+			t.Errorf("%s: got %v, and %v without checks; want %v", test.statement, got[0], want[0], test.want)
+		}
+	}
+}
