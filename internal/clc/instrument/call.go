@@ -66,16 +66,23 @@ func (s *steps) callHelper(e *syntax.Call, fn *types.Func) string {
 	for i, arg := range e.Args {
 		switch t := fn.Type.Func.Params[i].Type; {
 		case t.Kind == sig.Pointer:
-			p := s.pointer(arg)
+			p := s.heldPointer(arg)
 			s.noteConversion(t, arg)
 			args, more = append(args, p.text), append(more, p.bounds)
 		case hasBounds(t):
 			args, more = append(args, s.value(arg)), append(more, s.describe(arg, t.Kind))
+		case t.Scalar().IsNumber() && slices.ContainsFunc(e.Args[i+1:], s.mayTakeSteps):
+			args = append(args, s.hold(arg, s.value(arg)))
 		default:
 			args = append(args, s.value(arg))
 		}
 	}
 	return fmt.Sprintf("%s(%s)", helperName(fn.Name), strings.Join(append(args, more...), ", "))
+}
+
+// mayTakeSteps reports whether an argument may be evaluated before its call, and so before the arguments on its left.
+func (s *steps) mayTakeSteps(arg syntax.Expr) bool {
+	return s.TypeOf(arg).Value().Kind == sig.Pointer && !s.isSteady(arg)
 }
 
 // returned takes apart a call that gives a pointer, if its bounds can be followed.

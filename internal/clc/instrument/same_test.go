@@ -10,6 +10,8 @@ import (
 
 func TestRightKernelsKeepTheirResults(t *testing.T) {
 	const helpers = `
+int next(int *n) { return ++*n; }
+int sum(int a, int *b) { return a + *b; }
 `
 	tests := []struct {
 		statement string
@@ -19,6 +21,8 @@ func TestRightKernelsKeepTheirResults(t *testing.T) {
 		{"x[0] = -in[1]; x[0] += in[0] * in[0];", 0},
 		{"x[0] = in[1]; x[0] -= (float)(in[0] * in[0]);", 0},
 		{"x[0] = in[1]; x[0] += -(in[0] * in[0]);", 0},
+		{"int n = 0, a[2] = {5, 5}; a[next(&n)] = n; x[0] = a[1];", 0},
+		{"int n = 0, a[3] = {0, 10, 20}; x[0] = sum(next(&n), &a[next(&n)]);", 21},
 	}
 	statements := ot.Make(len(tests), func(n int) string { return tests[n].statement })
 	source := helpers + cases("__global const float *in, __global float *x", "int one = in[2];", statements)

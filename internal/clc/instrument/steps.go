@@ -55,12 +55,13 @@ func (s *steps) hold(e syntax.Expr, text string) string {
 	return s.declare(valueType(s.spell(e)), text)
 }
 
-// isSteady reports whether e is a name or is made of constants. Some of those can't be put into a variable: a
-// sampler can't, and 0 is then no null pointer.
+// isSteady reports whether e is a name that no call can change, or is made of constants. Some of those can't be
+// put into a variable: a sampler can't, and 0 is then no null pointer.
 func (s *steps) isSteady(e syntax.Expr) bool {
 	if name, ok := syntax.Unparen(e).(*syntax.Ident); ok {
 		t := s.TypeOf(name)
-		return !t.Volatile && t.Space != types.Local && t.Space != types.Global || t.Kind == sig.Array
+		mayChange := t.Volatile || t.Space == types.Local || t.Space == types.Global || s.addressed[s.ObjectOf(name)]
+		return !mayChange || t.Kind == sig.Array
 	}
 	steady := true
 	syntax.Inspect(e, func(n syntax.Node) bool {
