@@ -23,6 +23,8 @@ int sum(int a, int *b) { return a + *b; }
 		{"x[0] = in[1]; x[0] += -(in[0] * in[0]);", 0},
 		{"int n = 0, a[2] = {5, 5}; a[next(&n)] = n; x[0] = a[1];", 0},
 		{"int n = 0, a[3] = {0, 10, 20}; x[0] = sum(next(&n), &a[next(&n)]);", 21},
+		{`for (int i = 0; i < one; i++) _Pragma("unroll") for (int j = 0; j < 3; j++) x[0]++;`, 3},
+		{`do _Pragma("unroll") for (int j = 0; j < 3; j++) x[0]++; while (x[0] < 5);`, 6},
 	}
 	statements := ot.Make(len(tests), func(n int) string { return tests[n].statement })
 	source := helpers + cases("__global const float *in, __global float *x", "int one = in[2];", statements)

@@ -8,6 +8,12 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/types"
 )
 
+// These leave a loop once the launch has failed: each work-item by itself, or the whole group at once.
+const (
+	itemStop  = "if (oclrun_stops(oclrun_c)) break;"
+	groupStop = "oclrun_propose(oclrun_c); if (oclrun_group_stops(oclrun_c)) break;"
+)
+
 // stmt returns a statement with its checks.
 func (f *function) stmt(s syntax.Stmt) string {
 	switch s := s.(type) {
@@ -135,20 +141,28 @@ func (f *function) loop(l *syntax.Loop) string {
 			edits = append(edits, replace(e, f.value(e)))
 		}
 	}
-	return f.splice(l.Span, append(edits, replace(l.Body, f.stoppableBody(l.Body)))...)
+	return f.splice(l.Span, append(edits, f.stoppableBody(l)...)...)
 }
 
-func (f *function) stoppableBody(body syntax.Stmt) string {
-	if b, ok := body.(*syntax.Block); ok {
+func (f *function) stoppableBody(l *syntax.Loop) []edit {
+	if b, ok := l.Body.(*syntax.Block); ok {
 		for _, s := range b.List {
 			if f.isBarrier(s) {
 				f.votes = true
-				vote := "oclrun_propose(oclrun_c); if (oclrun_group_stops(oclrun_c)) break;"
-				return f.block(b, map[syntax.Stmt]string{s: f.stmt(s) + vote})
+				return []edit{replace(b, f.block(b, map[syntax.Stmt]string{s: f.stmt(s) + groupStop}))}
 			}
 		}
 	}
-	return "{ if (oclrun_stops(oclrun_c)) break;" + f.pragmasBefore(body.Tokens().Start, isKept) + f.stmt(body) + " }"
+	return f.bodyAfter(itemStop, l)
+}
+
+// bodyAfter puts a statement before a loop's body, and before the pragmas and attributes that belong to that.
+func (f *function) bodyAfter(statement string, l *syntax.Loop) []edit {
+	start := l.Start + 1
+	if f.File.Text(l.Start) != "do" {
+		start = f.File.After(start)
+	}
+	return []edit{insert(start, "{ "+statement+" "), replace(l.Body, f.stmt(l.Body)+" }")}
 }
 
 // isBarrier reports whether a statement is one that the whole group reaches together.
