@@ -127,9 +127,10 @@ func TestAFaultEndsEveryLoop(t *testing.T) {
 	onlyOnCPU(t)
 	dev := deviceWith(t, on)
 	for name, body := range map[string]string{
-		"a search":  "int i = id; while (next[i] != -1) i = next[i];",
-		"a goto":    "int i = id; again: i = next[i]; if (i != -1) goto again;",
-		"a barrier": "__local int i; if (id == 0) i = 0; barrier(CLK_LOCAL_MEM_FENCE); while (i != -1) { barrier(CLK_LOCAL_MEM_FENCE); if (id == 0) i = next[i]; barrier(CLK_LOCAL_MEM_FENCE); }",
+		"a search":          "int i = id; while (next[i] != -1) i = next[i];",
+		"a goto":            "int i = id; again: i = next[i]; if (i != -1) goto again;",
+		"a barrier":         "__local int i; if (id == 0) i = 0; barrier(CLK_LOCAL_MEM_FENCE); while (i != -1) { barrier(CLK_LOCAL_MEM_FENCE); if (id == 0) i = next[i]; barrier(CLK_LOCAL_MEM_FENCE); }",
+		"a skipped barrier": "for (int i = 0; i != -1;) { i = next[i]; if (i != -1) continue; barrier(CLK_LOCAL_MEM_FENCE); }",
 		"a counted barrier": `__local int sum[4]; sum[id] = 0;
 			for (int n = 0; n < 300; n++) { for (int i = id; i != -1; i = next[i]) sum[id]++; barrier(CLK_LOCAL_MEM_FENCE); }`,
 	} {

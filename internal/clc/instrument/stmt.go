@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
@@ -145,15 +146,29 @@ func (f *function) loop(l *syntax.Loop) string {
 }
 
 func (f *function) stoppableBody(l *syntax.Loop) []edit {
-	if b, ok := l.Body.(*syntax.Block); ok {
-		for _, s := range b.List {
-			if f.isBarrier(s) {
-				f.votes = true
-				return []edit{replace(b, f.block(b, map[syntax.Stmt]string{s: f.stmt(s) + groupStop}))}
-			}
-		}
+	b, ok := l.Body.(*syntax.Block)
+	if !ok || !slices.ContainsFunc(b.List, f.isBarrier) {
+		return f.bodyAfter(itemStop, l)
 	}
-	return f.bodyAfter(itemStop, l)
+	f.votes = true
+	at := slices.IndexFunc(b.List, f.isBarrier)
+	if slices.ContainsFunc(b.List[:at], continues) { // the group may never reach the barrier again
+		return f.bodyAfter(groupStop, l)
+	}
+	barrier := b.List[at]
+	return []edit{replace(b, f.block(b, map[syntax.Stmt]string{barrier: f.stmt(barrier) + groupStop}))}
+}
+
+// continues reports whether a statement may go on to the next round of the loop around it.
+func continues(s syntax.Stmt) (found bool) {
+	syntax.Inspect(s, func(n syntax.Node) bool {
+		if j, ok := n.(*syntax.Jump); ok && j.Keyword == "continue" {
+			found = true
+		}
+		_, isLoop := n.(*syntax.Loop)
+		return !isLoop
+	})
+	return found
 }
 
 // bodyAfter puts a statement before a loop's body, and before the pragmas and attributes that belong to that.
