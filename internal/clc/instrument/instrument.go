@@ -92,6 +92,7 @@ func Kernels(unit *types.Unit, names []string, options Options) (_ *Program, err
 		return nil, fmt.Errorf("%s isn't understood", cmp.Or(unit.File.Src.Foreign, "some of its source"))
 	}
 	p.source, p.kernels = unit.File.Src, kernelNames(unit)
+	p.hasStrings = slices.ContainsFunc(p.source.Tokens, func(t cpp.Token) bool { return t.Kind == cpp.String })
 	p.arrays = []Array{unknownArray: {Param: -1}, noArray: {Param: -1, Null: true}}
 	entries := map[*syntax.External]*function{}
 	for _, name := range names {
@@ -127,6 +128,8 @@ type program struct {
 	// finds says that some pointer's bounds are looked up, and votes that some loop asks its whole group whether to stop.
 	finds, votes bool
 	written      int // bytes so far
+	// hasStrings says that constant memory may hold string literals, which are in no table.
+	hasStrings bool
 	// opened is the first token inside the body that is being rewritten. The pragmas that must come first there are written apart.
 	opened int
 }

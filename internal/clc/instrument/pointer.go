@@ -29,7 +29,8 @@ func remember(p pointer) string {
 // find looks a held pointer up in the work-item's table.
 func (s *steps) find(text string, space types.Space) string {
 	s.finds, s.Unprovable = true, true
-	return fmt.Sprintf("oclrun_find(oclrun_c, %s, %s == 0, %d)", address(space, text), text, bit(space >= types.Global))
+	allKnown := space >= types.Global && (space != types.Constant || !s.hasStrings)
+	return fmt.Sprintf("oclrun_find(oclrun_c, %s, %s == 0, %d)", address(space, text), text, bit(allKnown))
 }
 
 // heldPointer is pointer, with a text that has no effect.

@@ -12,6 +12,8 @@ func TestRightKernelsKeepTheirResults(t *testing.T) {
 	const helpers = `
 int next(int *n) { return ++*n; }
 int sum(int a, int *b) { return a + *b; }
+__constant int primes[] = {2, 3};
+__constant char *__constant names[] = {"ab", "cde"};
 `
 	tests := []struct {
 		statement string
@@ -25,6 +27,8 @@ int sum(int a, int *b) { return a + *b; }
 		{"int n = 0, a[3] = {0, 10, 20}; x[0] = sum(next(&n), &a[next(&n)]);", 21},
 		{`for (int i = 0; i < one; i++) _Pragma("unroll") for (int j = 0; j < 3; j++) x[0]++;`, 3},
 		{`do _Pragma("unroll") for (int j = 0; j < 3; j++) x[0]++; while (x[0] < 5);`, 6},
+		{"x[0] = names[one][2] - 'a' + primes[one];", 7},
+		{`__constant char *own[] = {"ab", "cde"}; x[0] = own[one][2] - 'a';`, 4},
 	}
 	statements := ot.Make(len(tests), func(n int) string { return tests[n].statement })
 	source := helpers + cases("__global const float *in, __global float *x", "int one = in[2];", statements)
