@@ -1,6 +1,9 @@
 package instrument
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
 	"github.com/oclrun/oclrun/internal/clc/types"
@@ -108,6 +111,9 @@ func (f *function) load(e syntax.Expr) string {
 	checks := p.checks(s, false)
 	if len(checks) == 0 {
 		return s.result(p.text)
+	}
+	if t.Kind == sig.Struct || t.Kind == sig.Union { // one with a const member can't be assigned
+		return s.result(fmt.Sprintf("%s ? %s : %s", strings.Join(checks, " && "), p.text, s.zero(p.text)))
 	}
 	return s.result(s.guarded(checks, t, p.text, nil))
 }

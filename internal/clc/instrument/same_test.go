@@ -14,6 +14,7 @@ int next(int *n) { return ++*n; }
 int sum(int a, int *b) { return a + *b; }
 __constant int primes[] = {2, 3};
 __constant char *__constant names[] = {"ab", "cde"};
+typedef struct { const float value; } fixed;
 `
 	tests := []struct {
 		statement string
@@ -29,6 +30,7 @@ __constant char *__constant names[] = {"ab", "cde"};
 		{`do _Pragma("unroll") for (int j = 0; j < 3; j++) x[0]++; while (x[0] < 5);`, 6},
 		{"x[0] = names[one][2] - 'a' + primes[one];", 7},
 		{`__constant char *own[] = {"ab", "cde"}; x[0] = own[one][2] - 'a';`, 4},
+		{"fixed f = ((__global const fixed *)in)[one + 1]; x[0] = f.value;", 1},
 	}
 	statements := ot.Make(len(tests), func(n int) string { return tests[n].statement })
 	source := helpers + cases("__global const float *in, __global float *x", "int one = in[2];", statements)

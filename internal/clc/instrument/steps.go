@@ -90,9 +90,7 @@ func (s *steps) guarded(checks []string, t *types.Type, expression string, after
 		value = s.declare(valueType(expression), "0")
 		inner.add("%s = (%s)", value, expression)
 	default:
-		name := s.newName()
-		s.add("struct { %s v; } %s = {}", valueType(expression), name)
-		value = name + ".v"
+		value = s.zero(expression)
 		inner.add("%s = (%s)", value, expression)
 	}
 	if after != nil {
@@ -100,4 +98,11 @@ func (s *steps) guarded(checks []string, t *types.Type, expression string, after
 	}
 	s.add("if (%s) %s", strings.Join(append(checks, "1"), " && "), inner.block())
 	return value
+}
+
+// zero returns a new variable of an expression's type, whatever that is, which holds zeros.
+func (s *steps) zero(expression string) string {
+	name := s.newName()
+	s.add("struct { %s v; } %s = {}", valueType(expression), name)
+	return name + ".v"
 }
