@@ -119,6 +119,7 @@ func (s *steps) elementAccess(e *syntax.Call) string {
 	for i, p := range c.args {
 		if p.bounds != "" {
 			site, at := s.siteOf(c, i, write), address(p.space, p.text)
+			checks = append(checks, s.near(site, p)...)
 			checks = append(checks, check("inside", site, p.bounds, at, "sizeof(*"+p.text+")"), check("aligned", site, p.bounds, at, "__alignof__(*"+p.text+")"))
 		}
 	}
@@ -144,11 +145,11 @@ func (s *steps) vectorAccess(e *syntax.Call) string {
 	}
 	at := s.declare("ulong", fmt.Sprintf("%s + %s * %d * %s", address(p.space, p.text), offset, stride, element))
 	site := s.siteOf(c, last, write)
-	checks := []string{
+	checks := append(s.near(site, p),
 		check("near", site, p.bounds, offset),
 		check("inside", site, p.bounds, at, fmt.Sprint(lanes, " * ", element)),
 		check("aligned", site, p.bounds, at, alignment),
-	}
+	)
 	return s.guarded(checks, s.TypeOf(e), c.spell(), func(inner *steps, _ string) {
 		if write {
 			inner.watchVector(c, kind, lanes, at)

@@ -21,8 +21,7 @@ type place struct {
 	fleeting bool
 	at       int    // the token that stands for the access
 	through  string // how the source spells the variable or the pointer
-	// wide is via's index, if that has 64 bits. subscripts are the indices into arrays and vectors after it.
-	wide       string
+	// subscripts are the indices into arrays and vectors, after via's own.
 	subscripts []subscript
 	isPart     bool // it is an element or a member of what the variable or the pointer holds
 }
@@ -60,8 +59,8 @@ func (s *steps) target(e, index syntax.Expr, at int) *place {
 	if index != nil {
 		i := s.index(index)
 		p.via.text = fmt.Sprintf("(%s + %s)", p.via.text, i)
-		if t := s.TypeOf(index); !t.IsInteger() || t.Size == 0 || t.Size > 4 {
-			p.wide = i
+		if s.isWide(index) {
+			s.wide[p.via.bounds] = append(s.wide[p.via.bounds], i)
 		}
 	}
 	p.text = "(*" + p.via.text + ")"
@@ -70,6 +69,20 @@ func (s *steps) target(e, index syntax.Expr, at int) *place {
 }
 
 func (s *steps) index(e syntax.Expr) string { return s.declare("long", s.value(e)) }
+
+// isWide reports whether an offset may have 64 bits, and so make an address wrap around.
+func (s *steps) isWide(offset syntax.Expr) bool {
+	t := s.TypeOf(offset)
+	return !t.IsInteger() || t.Size == 0 || t.Size > 4
+}
+
+// near returns the checks of the wide offsets that a pointer has been given.
+func (s *steps) near(site int, p pointer) (checks []string) {
+	for _, offset := range s.wide[p.bounds] {
+		checks = append(checks, check("near", site, p.bounds, offset))
+	}
+	return checks
+}
 
 func (s *steps) member(e *syntax.Member) (p *place) {
 	whole := s.TypeOf(e.X)
@@ -160,9 +173,7 @@ func (p *place) checks(s *steps, write bool) (checks []string) {
 		return nil
 	}
 	site, bounds := s.site(p.at, Site{Write: write, Through: p.through}), p.via.bounds
-	if p.wide != "" {
-		checks = append(checks, check("near", site, bounds, p.wide))
-	}
+	checks = s.near(site, p.via)
 	if byPointer || !p.fleeting && (len(p.subscripts) > 1 || p.subscripts[0].part != "") {
 		checks = append(checks, check("inside", site, bounds, p.address(), "sizeof("+p.whole+")"))
 	}

@@ -124,8 +124,15 @@ func (s *steps) moved(e *syntax.Binary) pointer {
 	if e.Op != "+" && e.Op != "-" || s.TypeOf(offset).Value().Kind == sig.Pointer {
 		refuse(e.At, "an integer that is used as a pointer")
 	}
-	p := s.pointer(base)
-	p.text = fmt.Sprintf("(%s %s (%s))", p.text, e.Op, s.value(offset))
+	if !s.isWide(offset) {
+		p := s.pointer(base)
+		p.text = fmt.Sprintf("(%s %s (%s))", p.text, e.Op, s.value(offset))
+		return p
+	}
+	p := s.heldPointer(base)
+	i := s.index(offset)
+	p.text = fmt.Sprintf("(%s %s %s)", p.text, e.Op, i)
+	s.wide[p.bounds] = append(s.wide[p.bounds], e.Op+"(ulong)"+i)
 	return p
 }
 

@@ -13,9 +13,11 @@ import (
 type steps struct {
 	*function
 	text strings.Builder
+	// wide holds the offsets of 64 bits that these steps add to pointers, by the pointers' bounds.
+	wide map[string][]string
 }
 
-func (f *function) newSteps() *steps { return &steps{function: f} }
+func (f *function) newSteps() *steps { return &steps{function: f, wide: map[string][]string{}} }
 
 func (s *steps) add(format string, args ...any) {
 	fmt.Fprintf(&s.text, format, args...)
