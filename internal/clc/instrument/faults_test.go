@@ -97,6 +97,10 @@ func TestNonFiniteStores(t *testing.T) {
 		"x[id] += v;",
 		"if (id == 2) vstore2((float2)(1, v), 0, x + 1);",
 		"if (id == 2) ((__global float4 *)x)[0].z = v;",
+		"if (id == 2) ((__global float4 *)x)[0].wz = (float2)(1, v);",
+		"if (id == 2) ((__global float4 *)x)[0].even = (float2)(1, v);",
+		"if (id == 2) ((__global float4 *)x)[0][id] = v;",
+		"if (id == 2) ((__global float4 *)x)[0].wzyx.lo.s1 = v;",
 		"atomic_xchg(x + id, v);",
 		"if (id == 2) { struct s { float a[2]; } t = {{v, 0}}; ((__global struct s *)x)[1] = t; }",
 	}

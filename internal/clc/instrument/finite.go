@@ -75,9 +75,19 @@ func (s *steps) watch(to store, value string, t *types.Type) {
 // watchPlace checks what was assigned to a place of type t.
 func (s *steps) watchPlace(p *place, t *types.Type) {
 	mayBeShared := p.via.space > types.Private || p.via.text != "" && p.via.space == types.NoSpace
-	if s.NonFinite && mayBeShared {
-		to := store{s.site(p.at, Site{Write: true, Through: p.through}), p.via.bounds, p.address()}
-		s.watch(to.plus(fmt.Sprint(p.lane*t.Scalar().Size)), p.text, t)
+	if !s.NonFinite || !mayBeShared {
+		return
+	}
+	to := store{s.site(p.at, Site{Write: true, Through: p.through}), p.via.bounds, p.address()}
+	if p.lanes == nil {
+		s.watch(to, p.text, t)
+	}
+	for i, lane := range p.lanes {
+		value := p.text
+		if t.Kind == sig.Vector {
+			value += fmt.Sprintf(".s%x", i)
+		}
+		s.watch(to.plus(fmt.Sprint(lane, " * ", t.Scalar().Size)), value, t.Scalar())
 	}
 }
 

@@ -14,7 +14,7 @@ type place struct {
 	text string
 	// whole is text without the components of a vector: what has an address.
 	whole string
-	lane  int // the first of those components, as far as a name tells it
+	lanes []string // which of whole's components those are
 	// via is the pointer that leads to it. In a variable or a value, only its bounds and its space are set.
 	via pointer
 	// fleeting says that it lies in a value, which doesn't outlast the steps.
@@ -98,22 +98,49 @@ func (s *steps) member(e *syntax.Member) (p *place) {
 	if whole.Kind != sig.Vector {
 		p.whole, p.isPart = p.text, true
 	} else {
-		p.lane += firstLane(e.Name, whole.Len)
+		p.selectLanes(lanesOf(e.Name, whole.Len))
 	}
 	return p
 }
 
-// firstLane returns the first component that a name such as zw, s3 or hi selects of a vector.
-func firstLane(name string, length int) int {
-	switch {
-	case name == "hi":
-		return (length + 1) / 2
-	case name == "odd":
-		return 1
-	case name[0] == 's' || name[0] == 'S':
-		return max(strings.Index("0123456789abcdef", strings.ToLower(name[1:min(2, len(name))])), 0)
+// lanesOf returns the components that a name such as zw, s3 or hi selects of a vector.
+func lanesOf(name string, length int) (lanes []int) {
+	half := (length + 1) / 2
+	if run, ok := map[string]struct{ first, step int }{"lo": {0, 1}, "hi": {half, 1}, "even": {0, 2}, "odd": {1, 2}}[name]; ok {
+		for i := range half {
+			lanes = append(lanes, run.first+i*run.step)
+		}
+		return lanes
 	}
-	return max(strings.IndexByte("xyzwrgba", name[0]), 0) % 4
+	digits, numbered := strings.CutPrefix(strings.ToLower(name), "s")
+	for _, c := range digits {
+		if numbered {
+			lanes = append(lanes, max(strings.IndexRune("0123456789abcdef", c), 0))
+		} else {
+			lanes = append(lanes, max(strings.IndexRune("xyzwrgba", c), 0)%4)
+		}
+	}
+	return lanes
+}
+
+// selectLanes narrows the place to some of its components.
+func (p *place) selectLanes(selected []int) {
+	lanes := make([]string, len(selected))
+	for i, lane := range selected {
+		lanes[i] = fmt.Sprint(lane)
+		if lane < len(p.lanes) {
+			lanes[i] = p.lanes[lane]
+		}
+	}
+	p.lanes = lanes
+}
+
+// indexLane narrows the place to the component that a subscript selects.
+func (p *place) indexLane(index string) {
+	if p.lanes != nil {
+		index = fmt.Sprintf("(int[]){%s}[%s]", strings.Join(p.lanes, ", "), index)
+	}
+	p.lanes = []string{index}
 }
 
 func (s *steps) element(e *syntax.Index) *place {
@@ -147,6 +174,8 @@ func (s *steps) element(e *syntax.Index) *place {
 	p.text += "[" + sub.index + "]"
 	if t.Kind != sig.Vector {
 		p.whole, p.isPart = p.text, true
+	} else {
+		p.indexLane(sub.index)
 	}
 	return p
 }
