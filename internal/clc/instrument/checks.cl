@@ -220,7 +220,7 @@ OCLRUN_STATIC oclrun_bounds oclrun_search(oclrun_table *t, ulong address, int al
 	}
 	for (uint back = 1; back <= count && found.array == 0; back++) {
 		oclrun_bounds b = t->of[(t->count - back) % OCLRUN_REMEMBERED];
-		if (address - b.start < b.size) found = b;
+		if (address != b.start && address - b.start < b.size) found = b; // its start may be another's end
 	}
 	return found;
 }

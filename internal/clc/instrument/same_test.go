@@ -31,6 +31,10 @@ typedef struct { const float value; } fixed;
 		{"x[0] = names[one][2] - 'a' + primes[one];", 7},
 		{`__constant char *own[] = {"ab", "cde"}; x[0] = own[one][2] - 'a';`, 4},
 		{"fixed f = ((__global const fixed *)in)[one + 1]; x[0] = f.value;", 1},
+		{`int a[4] = {1, 2, 3, 4}, b[4] = {5, 6, 7, 8}, c[16], *kept[20] = {a + 4, b + 4};
+			for (int i = 0; i < 16; i++) kept[2 + i] = c + i;
+			kept[18] = a + 1, kept[19] = b + 1;
+			x[0] = kept[one - 1][-1] + kept[one][-1];`, 12},
 	}
 	statements := ot.Make(len(tests), func(n int) string { return tests[n].statement })
 	source := helpers + cases("__global const float *in, __global float *x", "int one = in[2];", statements)
