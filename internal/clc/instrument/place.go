@@ -167,7 +167,7 @@ func (s *steps) element(e *syntax.Index) *place {
 	} else {
 		sub.index, p.at = s.index(index), e.At
 	}
-	if !certain && !(p.via.text != "" && isOpenEnded(base, t)) {
+	if !certain && (p.via.text == "" || !isOpenEnded(base, t)) {
 		p.subscripts = append(p.subscripts, sub)
 		s.Unprovable = s.Unprovable || sub.part != "" // a proof holds an index only to the whole array
 	}

@@ -13,7 +13,6 @@ func TestRightKernelsKeepTheirResults(t *testing.T) {
 int next(int *n) { return ++*n; }
 int sum(int a, int *b) { return a + *b; }
 __constant int primes[] = {2, 3};
-__constant char *__constant names[] = {"ab", "cde"};
 typedef struct { const float value; } fixed;
 `
 	tests := []struct {
@@ -28,8 +27,7 @@ typedef struct { const float value; } fixed;
 		{"int n = 0, a[3] = {0, 10, 20}; x[0] = sum(next(&n), &a[next(&n)]);", 21},
 		{`for (int i = 0; i < one; i++) _Pragma("unroll") for (int j = 0; j < 3; j++) x[0]++;`, 3},
 		{`do _Pragma("unroll") for (int j = 0; j < 3; j++) x[0]++; while (x[0] < 5);`, 6},
-		{"x[0] = names[one][2] - 'a' + primes[one];", 7},
-		{`__constant char *own[] = {"ab", "cde"}; x[0] = own[one][2] - 'a';`, 4},
+		{`__constant char *own[] = {one ? "a" : "b", "cde"}; x[0] = own[one][2] - 'a' + primes[one];`, 7},
 		{"fixed f = ((__global const fixed *)in)[one + 1]; x[0] = f.value;", 1},
 		{`int a[4] = {1, 2, 3, 4}, b[4] = {5, 6, 7, 8}, c[16], *kept[20] = {a + 4, b + 4};
 			for (int i = 0; i < 16; i++) kept[2 + i] = c + i;
@@ -37,7 +35,8 @@ typedef struct { const float value; } fixed;
 			x[0] = kept[one - 1][-1] + kept[one][-1];`, 12},
 	}
 	statements := ot.Make(len(tests), func(n int) string { return tests[n].statement })
-	source := helpers + cases("__global const float *in, __global float *x", "int one = in[2];", statements)
+	const start = "int one = in[2]; which += get_global_id(0);" // PoCL 7 aborts on these loops if it knows them to be uniform
+	source := helpers + cases("__global const float *in, __global float *x", start, statements)
 	plain, checked := kernelIn(t, deviceWith(t, off), source), kernelIn(t, deviceWith(t, all), source)
 	in := []float32{1 + 0x1p-12, 1 + 0x1p-11, 1}
 	for n, test := range tests {
