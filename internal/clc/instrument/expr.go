@@ -1,6 +1,9 @@
 package instrument
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
 	"github.com/oclrun/oclrun/internal/clc/types"
@@ -19,6 +22,10 @@ func (f *function) value(e syntax.Expr) string {
 			return f.load(e)
 		case "&":
 			return f.pointerValue(e)
+		}
+	case *syntax.Binary:
+		if f.flow.dividesByData(e) {
+			return f.splice(e.Span, replace(e.X, f.value(e.X)), replace(e.Y, f.rightOperand(e, e.Y)))
 		}
 	case *syntax.Assign:
 		return f.update(e, e.X, e.Op+"=", e.Y)
@@ -56,6 +63,15 @@ func (f *function) escaping(e syntax.Expr) string {
 	p := s.heldPointer(e)
 	s.add("%s", remember(p))
 	return s.result(p.text)
+}
+
+// rightOperand is escaping for the right operand of e. It hides a divisor's value from the compiler, which would
+// take a division by the zero of a bad read for impossible, and remove the read's check.
+func (f *function) rightOperand(e, operand syntax.Expr) string {
+	if !f.flow.dividesByData(e) {
+		return f.escaping(operand)
+	}
+	return "(" + valueType(f.spell(operand)) + ")((" + f.value(operand) + ") | oclrun_zero())"
 }
 
 func isString(e syntax.Expr) bool {
@@ -96,6 +112,9 @@ func (f *function) load(e syntax.Expr) string {
 	if len(checks) == 0 {
 		return s.result(p.text)
 	}
+	if t.Kind == sig.Struct || t.Kind == sig.Union { // one with a const member can't be assigned
+		return s.result(fmt.Sprintf("%s ? %s : %s", strings.Join(checks, " && "), p.text, s.zero(p.text)))
+	}
 	return s.result(s.guarded(checks, t, p.text, nil))
 }
 
@@ -121,16 +140,48 @@ func (f *function) update(e, target syntax.Expr, op string, operand syntax.Expr)
 	if f.isPlain(target) && !f.watches(t, t.Space) {
 		var edits []edit
 		if operand != nil {
-			edits = append(edits, replace(operand, f.escaping(operand)))
+			edits = append(edits, replace(operand, f.rightOperand(e, operand)))
 		}
 		return f.splice(e.Tokens(), edits...)
 	}
 	s := f.newSteps()
 	if operand != nil { // it is evaluated even if the store is left out
-		op += " " + s.hold(operand, f.escaping(operand))
+		op += " " + s.holdOperand(e, operand)
 	}
 	p := s.place(target)
 	return s.result(s.guarded(p.checks(s, true), t, applied(e, p.text, op), func(inner *steps, _ string) { inner.watchPlace(p, t) }))
+}
+
+// holdOperand evaluates the right operand of the assignment e. A product is left to be worked out in the
+// assignment, since a compiler fuses it with an addition only within one expression.
+func (s *steps) holdOperand(e, operand syntax.Expr) string {
+	product := s.productIn(operand)
+	if product == nil {
+		return s.hold(operand, s.rightOperand(e, operand))
+	}
+	x := s.hold(product.X, s.value(product.X))
+	y := s.hold(product.Y, s.value(product.Y))
+	return "(" + s.splice(operand.Tokens(), replace(product.X, x), replace(product.Y, y)) + ")"
+}
+
+// productIn returns the floating-point product that e is, apart from signs and casts, or nil.
+func (f *function) productIn(e syntax.Expr) *syntax.Binary {
+	if f.TypeOf(e).Scalar().Kind != sig.Float {
+		return nil
+	}
+	switch e := syntax.Unparen(e).(type) {
+	case *syntax.Binary:
+		if e.Op == "*" {
+			return e
+		}
+	case *syntax.Unary:
+		if e.Op == "-" || e.Op == "+" {
+			return f.productIn(e.X)
+		}
+	case *syntax.Cast:
+		return f.productIn(e.X)
+	}
+	return nil
 }
 
 // applied spells the assignment, increment or decrement e of a target.

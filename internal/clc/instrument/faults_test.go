@@ -37,6 +37,9 @@ func TestFaultsWithinAnArray(t *testing.T) {
 		{"x[0] = vload4(0, x + i).x;", "x", 12, 13, 16, 16, false, "read x[16], outside its 16 elements"},
 		{"vstore3((int3)(1), i, x);", "x", 4, 5, 16, 16, true, ""},
 		{"x[0] = x[(long)i << 62];", "x", 0, 1, 1 << 62, 16, false, ""},
+		{"atomic_inc(&x[(long)i << 63]);", "x", 0, 1, math.MinInt64, 16, true, ""},
+		{"x[0] = *(x - ((long)i << 62));", "x", 0, 1, -1 << 62, 16, false, ""},
+		{"x[0] = vload2(0, x + ((long)i << 62)).x;", "x", 0, 1, 1 << 62, 16, false, ""},
 		{"int t[3][4] = {{0}}; t[1][i] = 1; x[0] = t[1][3];", "t", 3, 4, 4, 4, true, "wrote to t[1][4], outside its 4 elements"},
 		{"struct { int a[2], b; } s = {{1, 2}, 3}; x[0] = s.a[i];", "s", 1, 2, 2, 2, false, "read s.a[2]"},
 		{"if (i) x[0] = none[i];", "none", 0, 1, 1, 0, false, "read none, a null pointer"},
@@ -94,6 +97,10 @@ func TestNonFiniteStores(t *testing.T) {
 		"x[id] += v;",
 		"if (id == 2) vstore2((float2)(1, v), 0, x + 1);",
 		"if (id == 2) ((__global float4 *)x)[0].z = v;",
+		"if (id == 2) ((__global float4 *)x)[0].wz = (float2)(1, v);",
+		"if (id == 2) ((__global float4 *)x)[0].even = (float2)(1, v);",
+		"if (id == 2) ((__global float4 *)x)[0][id] = v;",
+		"if (id == 2) ((__global float4 *)x)[0].wzyx.lo.s1 = v;",
 		"atomic_xchg(x + id, v);",
 		"if (id == 2) { struct s { float a[2]; } t = {{v, 0}}; ((__global struct s *)x)[1] = t; }",
 	}
@@ -113,5 +120,25 @@ func TestNonFiniteStores(t *testing.T) {
 		x := make([]float32, 4)
 		ot.Check(t, checked.Run(n, []float32{1, 1, 5, math.MaxFloat32}, x, ocl.GlobalSize(4)))
 		ot.Equal(t, x[2:3], []float32{5})
+	}
+}
+
+func TestADivisorKeepsItsCheck(t *testing.T) {
+	onlyOnCPU(t)
+	statements := []string{
+		"out[0] = 1000 / x[i];",
+		"int d = x[i], n = 2125; n %= 250 * d; out[0] = n;",
+		"out[0] = 1000; out[0] /= x[i];",
+		"out[0] = ((uchar2)(250) / (uchar)(x[i] / 4)).y;",
+		"out[0] = (1000 / vload2(0, x + i)).x;",
+	}
+	k := kernelIn(t, deviceWith(t, on), cases("__global const int *x, __global const int *at, __global int *out", "int i = at[0];", statements))
+	for n := range statements {
+		x, out := []int32{8, 8}, make([]int32, 1)
+		instrumented(t, k, n, x, []int32{0}, out, ocl.GlobalSize(1))
+		ot.Check(t, k.Run(n, x, []int32{0}, out, ocl.GlobalSize(1)))
+		ot.Equal(t, out, []int32{125})
+		err := k.Run(n, x, []int32{1 << 28}, out, ocl.GlobalSize(1))
+		found(t, err, ocl.BoundsError{Kernel: "k", Param: "x", File: "test.cl", Line: n + 2, Index: 1 << 28, Len: 2})
 	}
 }

@@ -14,15 +14,14 @@ type place struct {
 	text string
 	// whole is text without the components of a vector: what has an address.
 	whole string
-	lane  int // the first of those components, as far as a name tells it
+	lanes []string // which of whole's components those are
 	// via is the pointer that leads to it. In a variable or a value, only its bounds and its space are set.
 	via pointer
 	// fleeting says that it lies in a value, which doesn't outlast the steps.
 	fleeting bool
 	at       int    // the token that stands for the access
 	through  string // how the source spells the variable or the pointer
-	// wide is via's index, if that has 64 bits. subscripts are the indices into arrays and vectors after it.
-	wide       string
+	// subscripts are the indices into arrays and vectors, after via's own.
 	subscripts []subscript
 	isPart     bool // it is an element or a member of what the variable or the pointer holds
 }
@@ -60,8 +59,8 @@ func (s *steps) target(e, index syntax.Expr, at int) *place {
 	if index != nil {
 		i := s.index(index)
 		p.via.text = fmt.Sprintf("(%s + %s)", p.via.text, i)
-		if t := s.TypeOf(index); !t.IsInteger() || t.Size == 0 || t.Size > 4 {
-			p.wide = i
+		if s.isWide(index) {
+			s.wide[p.via.bounds] = append(s.wide[p.via.bounds], i)
 		}
 	}
 	p.text = "(*" + p.via.text + ")"
@@ -70,6 +69,20 @@ func (s *steps) target(e, index syntax.Expr, at int) *place {
 }
 
 func (s *steps) index(e syntax.Expr) string { return s.declare("long", s.value(e)) }
+
+// isWide reports whether an offset may have 64 bits, and so make an address wrap around.
+func (s *steps) isWide(offset syntax.Expr) bool {
+	t := s.TypeOf(offset)
+	return !t.IsInteger() || t.Size == 0 || t.Size > 4
+}
+
+// near returns the checks of the wide offsets that a pointer has been given.
+func (s *steps) near(site int, p pointer) (checks []string) {
+	for _, offset := range s.wide[p.bounds] {
+		checks = append(checks, check("near", site, p.bounds, offset))
+	}
+	return checks
+}
 
 func (s *steps) member(e *syntax.Member) (p *place) {
 	whole := s.TypeOf(e.X)
@@ -85,22 +98,49 @@ func (s *steps) member(e *syntax.Member) (p *place) {
 	if whole.Kind != sig.Vector {
 		p.whole, p.isPart = p.text, true
 	} else {
-		p.lane += firstLane(e.Name, whole.Len)
+		p.selectLanes(lanesOf(e.Name, whole.Len))
 	}
 	return p
 }
 
-// firstLane returns the first component that a name such as zw, s3 or hi selects of a vector.
-func firstLane(name string, length int) int {
-	switch {
-	case name == "hi":
-		return (length + 1) / 2
-	case name == "odd":
-		return 1
-	case name[0] == 's' || name[0] == 'S':
-		return max(strings.Index("0123456789abcdef", strings.ToLower(name[1:min(2, len(name))])), 0)
+// lanesOf returns the components that a name such as zw, s3 or hi selects of a vector.
+func lanesOf(name string, length int) (lanes []int) {
+	half := (length + 1) / 2
+	if run, ok := map[string]struct{ first, step int }{"lo": {0, 1}, "hi": {half, 1}, "even": {0, 2}, "odd": {1, 2}}[name]; ok {
+		for i := range half {
+			lanes = append(lanes, run.first+i*run.step)
+		}
+		return lanes
 	}
-	return max(strings.IndexByte("xyzwrgba", name[0]), 0) % 4
+	digits, numbered := strings.CutPrefix(strings.ToLower(name), "s")
+	for _, c := range digits {
+		if numbered {
+			lanes = append(lanes, max(strings.IndexRune("0123456789abcdef", c), 0))
+		} else {
+			lanes = append(lanes, max(strings.IndexRune("xyzwrgba", c), 0)%4)
+		}
+	}
+	return lanes
+}
+
+// selectLanes narrows the place to some of its components.
+func (p *place) selectLanes(selected []int) {
+	lanes := make([]string, len(selected))
+	for i, lane := range selected {
+		lanes[i] = fmt.Sprint(lane)
+		if lane < len(p.lanes) {
+			lanes[i] = p.lanes[lane]
+		}
+	}
+	p.lanes = lanes
+}
+
+// indexLane narrows the place to the component that a subscript selects.
+func (p *place) indexLane(index string) {
+	if p.lanes != nil {
+		index = fmt.Sprintf("(int[]){%s}[%s]", strings.Join(p.lanes, ", "), index)
+	}
+	p.lanes = []string{index}
 }
 
 func (s *steps) element(e *syntax.Index) *place {
@@ -127,13 +167,15 @@ func (s *steps) element(e *syntax.Index) *place {
 	} else {
 		sub.index, p.at = s.index(index), e.At
 	}
-	if !certain && !(p.via.text != "" && isOpenEnded(base, t)) {
+	if !certain && (p.via.text == "" || !isOpenEnded(base, t)) {
 		p.subscripts = append(p.subscripts, sub)
 		s.Unprovable = s.Unprovable || sub.part != "" // a proof holds an index only to the whole array
 	}
 	p.text += "[" + sub.index + "]"
 	if t.Kind != sig.Vector {
 		p.whole, p.isPart = p.text, true
+	} else {
+		p.indexLane(sub.index)
 	}
 	return p
 }
@@ -160,9 +202,7 @@ func (p *place) checks(s *steps, write bool) (checks []string) {
 		return nil
 	}
 	site, bounds := s.site(p.at, Site{Write: write, Through: p.through}), p.via.bounds
-	if p.wide != "" {
-		checks = append(checks, check("near", site, bounds, p.wide))
-	}
+	checks = s.near(site, p.via)
 	if byPointer || !p.fleeting && (len(p.subscripts) > 1 || p.subscripts[0].part != "") {
 		checks = append(checks, check("inside", site, bounds, p.address(), "sizeof("+p.whole+")"))
 	}

@@ -29,7 +29,8 @@ func remember(p pointer) string {
 // find looks a held pointer up in the work-item's table.
 func (s *steps) find(text string, space types.Space) string {
 	s.finds, s.Unprovable = true, true
-	return fmt.Sprintf("oclrun_find(oclrun_c, %s, %s == 0, %d)", address(space, text), text, bit(space >= types.Global))
+	allKnown := space >= types.Global && (space != types.Constant || !s.hasStrings)
+	return fmt.Sprintf("oclrun_find(oclrun_c, %s, %s == 0, %d)", address(space, text), text, bit(allKnown))
 }
 
 // heldPointer is pointer, with a text that has no effect.
@@ -123,8 +124,15 @@ func (s *steps) moved(e *syntax.Binary) pointer {
 	if e.Op != "+" && e.Op != "-" || s.TypeOf(offset).Value().Kind == sig.Pointer {
 		refuse(e.At, "an integer that is used as a pointer")
 	}
-	p := s.pointer(base)
-	p.text = fmt.Sprintf("(%s %s (%s))", p.text, e.Op, s.value(offset))
+	if !s.isWide(offset) {
+		p := s.pointer(base)
+		p.text = fmt.Sprintf("(%s %s (%s))", p.text, e.Op, s.value(offset))
+		return p
+	}
+	p := s.heldPointer(base)
+	i := s.index(offset)
+	p.text = fmt.Sprintf("(%s %s %s)", p.text, e.Op, i)
+	s.wide[p.bounds] = append(s.wide[p.bounds], e.Op+"(ulong)"+i)
 	return p
 }
 

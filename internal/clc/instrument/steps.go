@@ -13,9 +13,11 @@ import (
 type steps struct {
 	*function
 	text strings.Builder
+	// wide holds the offsets of 64 bits that these steps add to pointers, by the pointers' bounds.
+	wide map[string][]string
 }
 
-func (f *function) newSteps() *steps { return &steps{function: f} }
+func (f *function) newSteps() *steps { return &steps{function: f, wide: map[string][]string{}} }
 
 func (s *steps) add(format string, args ...any) {
 	fmt.Fprintf(&s.text, format, args...)
@@ -55,12 +57,13 @@ func (s *steps) hold(e syntax.Expr, text string) string {
 	return s.declare(valueType(s.spell(e)), text)
 }
 
-// isSteady reports whether e is a name or is made of constants. Some of those can't be put into a variable: a
-// sampler can't, and 0 is then no null pointer.
+// isSteady reports whether e is a name that no call can change, or is made of constants. Some of those can't be
+// put into a variable: a sampler can't, and 0 is then no null pointer.
 func (s *steps) isSteady(e syntax.Expr) bool {
 	if name, ok := syntax.Unparen(e).(*syntax.Ident); ok {
 		t := s.TypeOf(name)
-		return !t.Volatile && t.Space != types.Local && t.Space != types.Global || t.Kind == sig.Array
+		mayChange := t.Volatile || t.Space == types.Local || t.Space == types.Global || s.addressed[s.ObjectOf(name)]
+		return !mayChange || t.Kind == sig.Array
 	}
 	steady := true
 	syntax.Inspect(e, func(n syntax.Node) bool {
@@ -89,9 +92,7 @@ func (s *steps) guarded(checks []string, t *types.Type, expression string, after
 		value = s.declare(valueType(expression), "0")
 		inner.add("%s = (%s)", value, expression)
 	default:
-		name := s.newName()
-		s.add("struct { %s v; } %s = {}", valueType(expression), name)
-		value = name + ".v"
+		value = s.zero(expression)
 		inner.add("%s = (%s)", value, expression)
 	}
 	if after != nil {
@@ -99,4 +100,11 @@ func (s *steps) guarded(checks []string, t *types.Type, expression string, after
 	}
 	s.add("if (%s) %s", strings.Join(append(checks, "1"), " && "), inner.block())
 	return value
+}
+
+// zero returns a new variable of an expression's type, whatever that is, which holds zeros.
+func (s *steps) zero(expression string) string {
+	name := s.newName()
+	s.add("struct { %s v; } %s = {}", valueType(expression), name)
+	return name + ".v"
 }

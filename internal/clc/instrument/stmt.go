@@ -2,10 +2,17 @@ package instrument
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/clc/syntax"
 	"github.com/oclrun/oclrun/internal/clc/types"
+)
+
+// These leave a loop once the launch has failed: each work-item by itself, or the whole group at once.
+const (
+	itemStop  = "if (oclrun_stops(oclrun_c)) break;"
+	groupStop = "oclrun_propose(oclrun_c); if (oclrun_group_stops(oclrun_c)) break;"
 )
 
 // stmt returns a statement with its checks.
@@ -135,20 +142,42 @@ func (f *function) loop(l *syntax.Loop) string {
 			edits = append(edits, replace(e, f.value(e)))
 		}
 	}
-	return f.splice(l.Span, append(edits, replace(l.Body, f.stoppableBody(l.Body)))...)
+	return f.splice(l.Span, append(edits, f.stoppableBody(l)...)...)
 }
 
-func (f *function) stoppableBody(body syntax.Stmt) string {
-	if b, ok := body.(*syntax.Block); ok {
-		for _, s := range b.List {
-			if f.isBarrier(s) {
-				f.votes = true
-				vote := "oclrun_propose(oclrun_c); if (oclrun_group_stops(oclrun_c)) break;"
-				return f.block(b, map[syntax.Stmt]string{s: f.stmt(s) + vote})
-			}
-		}
+func (f *function) stoppableBody(l *syntax.Loop) []edit {
+	b, ok := l.Body.(*syntax.Block)
+	if !ok || !slices.ContainsFunc(b.List, f.isBarrier) {
+		return f.bodyAfter(itemStop, l)
 	}
-	return "{ if (oclrun_stops(oclrun_c)) break;" + f.pragmasBefore(body.Tokens().Start, isKept) + f.stmt(body) + " }"
+	f.votes = true
+	at := slices.IndexFunc(b.List, f.isBarrier)
+	if slices.ContainsFunc(b.List[:at], continues) { // the group may never reach the barrier again
+		return f.bodyAfter(groupStop, l)
+	}
+	barrier := b.List[at]
+	return []edit{replace(b, f.block(b, map[syntax.Stmt]string{barrier: f.stmt(barrier) + groupStop}))}
+}
+
+// continues reports whether a statement may go on to the next round of the loop around it.
+func continues(s syntax.Stmt) (found bool) {
+	syntax.Inspect(s, func(n syntax.Node) bool {
+		if j, ok := n.(*syntax.Jump); ok && j.Keyword == "continue" {
+			found = true
+		}
+		_, isLoop := n.(*syntax.Loop)
+		return !isLoop
+	})
+	return found
+}
+
+// bodyAfter puts a statement before a loop's body, and before the pragmas and attributes that belong to that.
+func (f *function) bodyAfter(statement string, l *syntax.Loop) []edit {
+	start := l.Start + 1
+	if f.File.Text(l.Start) != "do" {
+		start = f.File.After(start)
+	}
+	return []edit{insert(start, "{ "+statement+" "), replace(l.Body, f.stmt(l.Body)+" }")}
 }
 
 // isBarrier reports whether a statement is one that the whole group reaches together.
