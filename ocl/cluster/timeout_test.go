@@ -17,8 +17,9 @@ func TestEveryTimeoutIsIncomplete(t *testing.T) {
 	for step, silent := range map[string]cl.Func{"building": cl.FnBuildProgram, "a part": cl.FnEnqueueNDRangeKernel} {
 		t.Run(step, func(t *testing.T) {
 			g, c := group(t, separate(t, 2, 64<<10)...), ones(1000)
+			own := ocl.Define("SILENT", int(silent)) // or the devices may still have the other step's program, and not build
 			run := func() error {
-				return g.Run(stencilSource, ocl.In(cluster.Halo(ones(1002), 1)), cluster.Split(c), 1, cluster.Start())
+				return g.Run(stencilSource, own, ocl.In(cluster.Halo(ones(1002), 1)), cluster.Split(c), 1, cluster.Start())
 			}
 			wake := make(chan struct{})
 			cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
