@@ -141,6 +141,9 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			statuses = statuses[:1]
 		}
 		if ot.RaceDetector { // it slows this test fivefold, and the status changes no goroutine's course
+			if name == "from source" || name == "bundles" { // one goroutine, which waits for the compiler
+				continue
+			}
 			statuses = statuses[:1]
 		}
 		for _, status := range statuses {

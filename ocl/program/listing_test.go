@@ -60,7 +60,7 @@ func TestOclgrindQuotesTheUsersLine(t *testing.T) {
 	}
 	cache := t.TempDir()
 	for _, start := range []string{"cold", "warm"} {
-		child := ot.Command(t, "OCL_DEVICE=oclgrind", "OCL_CACHE="+cache, "OCL_CHECK=")
+		child := ot.Command(t, "OCL_DEVICE=oclgrind", "OCL_CACHE="+cache, "OCL_CHECK=", "OCLTEST_STRICT=")
 		cmd := exec.Command("oclgrind", child.Args...)
 		cmd.Env = child.Env
 		out, err := cmd.CombinedOutput()
