@@ -82,7 +82,8 @@ func TestRandomSplitsEqualOneDevice(t *testing.T) {
 	if testing.Short() {
 		trials = 30
 	}
-	for trial := range trials {
+	// How many parts a device gets depends on timing, so it may take more trials for one to fail.
+	for trial := 0; trial < trials || failures.Load() == 0 && trial < 20*trials; trial++ {
 		count, n := 1+r.IntN(4), r.IntN(1<<r.IntN(16))
 		for i := range count {
 			lives[i].Store([]int64{1 << 40, r.Int64N(6)}[r.IntN(2)])
