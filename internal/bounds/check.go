@@ -49,6 +49,7 @@ func (c *Checker) Check(l Launch) *Result {
 	if !e.checked || e.launch != l {
 		c.check(l, &e.result)
 		e.checked, e.launch = true, l
+		e.footprints.forget()
 	}
 	return &e.result
 }

@@ -24,6 +24,7 @@ type Checker struct {
 	// thorough has an access searched even if data decides whether it happens. That can only rule an overrun out.
 	thorough  bool
 	suspects  []suspect
+	lattices  []Lattice
 	unread    Verdict
 	added     firstID
 	onlyAdded func() bool
@@ -44,6 +45,8 @@ type entry struct {
 
 	padding padding
 	canPad  bool
+
+	footprints footprints // of launch
 }
 
 // NewChecker returns a checker of k's launches.

@@ -23,6 +23,7 @@ type record struct {
 	isTested []bool
 	// arrayOf gives each parameter's array, or 0.
 	arrayOf []int32
+	traffic []Traffic // by parameter
 }
 
 // holds says what lies in a scope, with those inside it.
@@ -52,6 +53,7 @@ func NewKernel(signature *sig.Kernel, k *access.Kernel) *Kernel {
 	r.indexScopes()
 	r.findInputs()
 	r.findTested()
+	r.findTraffic()
 	return &Kernel{r}
 }
 
