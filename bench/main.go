@@ -33,7 +33,7 @@ var suites = []struct {
 }{
 	{"launch", (*bench).launches}, {"vecmul", (*bench).vecmuls}, {"prime", (*bench).prime},
 	{"matmul", (*bench).matmuls}, {"build", (*bench).builds}, {"cluster", (*bench).clusters},
-	{"checked", (*bench).checked},
+	{"scalar", (*bench).scalar}, {"stencil", (*bench).stencil}, {"heavy", (*bench).heavy}, {"checked", (*bench).checked},
 }
 
 func main() {
