@@ -1,6 +1,7 @@
 package clc
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -67,7 +68,11 @@ type speller struct {
 	private map[string]bool
 	pragmas []cpp.Pragma // those yet to be written
 	resets  map[string]bool
+	// replaced has the texts that stand in for some tokens.
+	replaced map[int]string
 }
+
+func (s *speller) text(at int) string { return cmp.Or(s.replaced[at], s.File.Text(at)) }
 
 func (s *speller) external(e *types.External) string {
 	var b strings.Builder
@@ -76,7 +81,7 @@ func (s *speller) external(e *types.External) string {
 		if s.namesOneOf(at, s.private) {
 			b.WriteString(s.prefix)
 		}
-		b.WriteString(s.File.Text(at) + " ")
+		b.WriteString(s.text(at) + " ")
 	}
 	if e.Body.Empty() {
 		b.WriteByte(';')

@@ -39,9 +39,11 @@ var table = []struct {
 
 		t.FewerRegisters = "-cl-nv-maxrregcount=64" // a group has 65,536
 	}},
-	{isDiscreteNVIDIA, func(t *Traits, _ *Info) {
-		t.PinnedIsFaster = true   // 50 GB/s, against 5 to 8 from pageable memory
-		t.PacksSmallInputs = true // a small transfer costs the same whatever its size
+	{isDiscreteNVIDIA, func(t *Traits, i *Info) {
+		t.MapsHostMemory = i.Has("cl_nv_create_buffer") // a launch on it takes half the time of one with transfers
+		t.Streams = true                                // it has an engine for each direction of the link
+		t.PinnedIsFaster = true                         // 50 GB/s, against 5 to 8 from pageable memory
+		t.PacksSmallInputs = true                       // a small transfer costs the same whatever its size
 	}},
 	{hasComputeCapability, func(t *Traits, i *Info) {
 		t.PTX = i.ComputeCapability // only NVIDIA's hardware reports one, under whichever driver

@@ -9,7 +9,10 @@ import (
 func TestTraitsOfEachDriver(t *testing.T) {
 	const pocl = "Portable Computing Language"
 	device := func(platform, version, kind string, sharesMemory bool, capability int) Info {
-		return Info{Identity: Identity{Platform: platform, PlatformVersion: version}, Type: kind, SharesMemory: sharesMemory, ComputeCapability: capability}
+		return Info{
+			Identity: Identity{Platform: platform, PlatformVersion: version}, Type: kind, SharesMemory: sharesMemory, ComputeCapability: capability,
+			Extensions: []string{"cl_nv_create_buffer"},
+		}
 	}
 	var all string
 	for name, test := range map[string]struct {
@@ -20,7 +23,7 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		"unknown CPU": {device("Abacus", "OpenCL 3.0", "cpu", true, 0), "UsesHostMemory"},
 		"H100": {
 			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", false, 90),
-			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts PinnedIsFaster PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit FewerRegisters=-cl-nv-maxrregcount=64 LinkedPrintfCrashes PTX=90",
+			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts PinnedIsFaster MapsHostMemory Streams PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit FewerRegisters=-cl-nv-maxrregcount=64 LinkedPrintfCrashes PTX=90",
 		},
 		"integrated NVIDIA": {
 			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", true, 87),

@@ -51,6 +51,12 @@ type Traits struct {
 	HostMemoryIsCoherent bool
 	// PinnedIsFaster says that large arrays gain from a detour through pinned memory.
 	PinnedIsFaster bool
+	// MapsHostMemory says that a kernel may work on a pinned buffer while the host keeps it
+	// mapped, which saves a short call its transfers. A self-test must confirm that.
+	MapsHostMemory bool
+	// Streams says that the transfers and kernels of several queues overlap, so that
+	// a large call gains from running in chunks.
+	Streams bool
 	// PacksSmallInputs says that small inputs gain from sharing one transfer.
 	PacksSmallInputs bool
 	// BlockingReadIsFaster says that a read ends sooner if the call blocks.

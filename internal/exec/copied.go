@@ -7,6 +7,9 @@ import (
 
 // placeCopy gives a host array a block from the pool.
 func (l *launch) placeCopy(a *plan.Argument) error {
+	if a.Route.Streamed && l.plan.Stream.Windowed {
+		return nil // its workers have the blocks
+	}
 	if err := l.takeBlock(a); err != nil {
 		return err
 	}
@@ -28,6 +31,9 @@ func (l *launch) takeBlock(a *plan.Argument) error {
 // initializeBlock clears a's block, or fills it from a resident buffer.
 func (l *launch) initializeBlock(a *plan.Argument) error {
 	switch {
+	case a.Route.Streamed:
+	case a.Route.Zero && a.Route.Way == plan.Mapped:
+		clear(l.places[a.Index].mapped.Data[:a.Size])
 	case a.Route.Zero:
 		return l.op.Zero(l.places[a.Index].block.Handle, a.Route.Guard, a.Size)
 	case a.Route.Upload && a.Kind == plan.ResidentArray:

@@ -1,9 +1,11 @@
 package exec
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -14,7 +16,7 @@ import (
 
 func describeDevice(d *rt.Device) plan.Device {
 	return plan.Device{
-		Info: &d.Info, Traits: &d.Traits, Memory: deviceMemory{d}, ThreadStack: cl.ThreadStack(),
+		Info: &d.Info, Traits: &d.Traits, Sizes: cmp.Or(d.Options.Sizes, &driver.UsualSizes), Memory: deviceMemory{d}, ThreadStack: cl.ThreadStack(),
 		Check: d.Options.Check, MemoryCapped: d.Options.MemoryLimit != 0, SubBuffers: d.Can(cl.FnCreateSubBuffer),
 	}
 }
@@ -42,6 +44,18 @@ func (m deviceMemory) CheckReadWriteImage(i *pixels.Image) error {
 
 func (m deviceMemory) IsPinned(p unsafe.Pointer, size int) bool {
 	return m.dev.Transfers.IsPinned(p, size)
+}
+
+func (m deviceMemory) Available() int64 { return m.dev.Memory.Available() }
+
+func (m deviceMemory) MappingFailed() bool { return m.dev.Transfers.MappingFailed() }
+
+// windowedCopy builds a kernel's Windowed copy for a plan.
+type windowedCopy struct{ kernel *rt.Kernel }
+
+func (c windowedCopy) BuildWindowed(large bool) error {
+	_, err := c.kernel.Windowed(large)
+	return err
 }
 
 // resident is a plan.Resident.

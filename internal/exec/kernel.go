@@ -6,11 +6,12 @@
 //	resident.go  a buffer is used as it is, or through a duplicate
 //	inplace.go   the kernel works in the host's memory
 //	packed.go    small inputs share one transfer
+//	mapped.go    the kernel works on a copy in the host's pinned memory
 //	copied.go    a pooled buffer holds a copy, made directly or staged
 //	image.go     an image is made for the launch
 //	guarded.go   an array lies between guard zones
 //
-// In checked mode, checked.go launches the kernel's instrumented copy and reads its report.
+// A streamed launch runs in stream.go. In checked mode, checked.go launches the kernel's instrumented copy and reads its report.
 package exec
 
 import (
@@ -37,7 +38,8 @@ func KernelOf(live *rt.Kernel, face *plan.Face) *Kernel {
 		k := &Kernel{live: live}
 		k.planner = plan.Kernel{
 			Sig: live.Sig, Record: live.Record, Device: describeDevice(live.Program.Dev), Face: face,
-			MaxGroup: live.MaxGroup, LocalMemory: live.LocalMemory, Copy: checkedCopy{live},
+			MaxGroup: live.MaxGroup, LocalMemory: live.LocalMemory, HasVariables: live.Program.Private,
+			Copy: checkedCopy{live}, Copies: windowedCopy{live},
 		}
 		k.planner.Init()
 		return k
@@ -77,9 +79,9 @@ func (h *Handle) hold() error {
 }
 
 // enter holds the program, and returns the planned launch. Its leave undoes both.
-func (h *Handle) enter(args []any) (*launch, error) {
+func (h *Handle) enter(args []any, caller plan.Caller) (*launch, error) {
 	if err := h.hold(); err != nil {
 		return nil, err
 	}
-	return h.kernel.prepare(args, plan.BuiltKernel)
+	return h.kernel.prepare(args, caller)
 }

@@ -24,6 +24,7 @@ type launch struct {
 	pack               *memory.Block // holds the Packed arrays
 	uploads, downloads []transfer.Move
 	checks             checks
+	stream             stream
 }
 
 func (k *Kernel) newLaunch() *launch {

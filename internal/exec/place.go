@@ -16,6 +16,7 @@ type place struct {
 	gathered *layout.View  // an opaque matrix's elements
 	block    *memory.Block // from the pool
 	wrapped  transfer.Wrapped
+	mapped   *transfer.Mapped
 	// own is a part of the block made for this launch, or an image if image is set.
 	own    cl.Mem
 	image  *pixels.Image
@@ -45,6 +46,11 @@ func (l *launch) place() error {
 	}
 	if err := l.placeReport(); err != nil {
 		return err
+	}
+	if l.plan.Stream.Chunks > 0 {
+		if err := l.placeStream(); err != nil {
+			return err
+		}
 	}
 	if err := l.commit(); err != nil {
 		return err
@@ -100,6 +106,8 @@ func (l *launch) placeArray(a *plan.Argument) error {
 		return l.placeInHost(a)
 	case plan.Copied:
 		return l.placeCopy(a)
+	case plan.Mapped:
+		return l.placeMapped(a)
 	case plan.AsImage:
 		return l.placeImage(a)
 	case plan.Guarded:
@@ -122,7 +130,7 @@ func (l *launch) initialize(a *plan.Argument) error {
 		return l.initializeResident(a)
 	case plan.InPlace:
 		return l.initializeInHost(a)
-	case plan.Duplicated, plan.Copied, plan.Guarded:
+	case plan.Duplicated, plan.Mapped, plan.Copied, plan.Guarded:
 		return l.initializeBlock(a)
 	}
 	return nil
@@ -137,8 +145,16 @@ func (l *launch) takeOwn(a *plan.Argument, mem cl.Mem) {
 // noteMove appends to moves the transfer between a host array and mem, from offset on.
 func (l *launch) noteMove(moves *[]transfer.Move, a *plan.Argument, mem cl.Mem, offset int) {
 	*moves = append(*moves, transfer.Move{})
-	m := &(*moves)[len(*moves)-1] // filled in place, since a Move is large
+	l.fillMove(&(*moves)[len(*moves)-1], a, mem, offset) // in place, since a Move is large
+}
+
+func (l *launch) fillMove(m *transfer.Move, a *plan.Argument, mem cl.Mem, offset int) {
 	m.Mem, m.Offset, m.Image = mem, offset, a.Image
+	m.Skip, m.Drop = a.Route.Skip, a.Route.Drop
+	if mapped := l.places[a.Index].mapped; mapped != nil {
+		moved := a.Moved()
+		m.Via = mapped.Data[moved.Low:moved.High]
+	}
 	m.Host, m.Codec = *l.elements(a), a.Codec
 	m.OnlyChanges, m.Index = !a.Route.Replaced, a.Index
 	if a.Route.Stored != nil {
@@ -150,8 +166,11 @@ func (l *launch) noteMove(moves *[]transfer.Move, a *plan.Argument, mem cl.Mem, 
 	}
 }
 
-// noteTransfers notes the upload and the download that a's route has.
+// noteTransfers notes the upload and the download that a's route has, unless a stream's workers do them.
 func (l *launch) noteTransfers(a *plan.Argument, mem cl.Mem, offset int) {
+	if a.Route.Streamed {
+		return
+	}
 	if a.Route.Upload {
 		l.noteMove(&l.uploads, a, mem, offset)
 	}
@@ -173,6 +192,9 @@ func (l *launch) unplace() {
 			dev.Memory.ReleaseBlockPart(p.own)
 		}
 		dev.Transfers.Unwrap(p.wrapped)
+		if p.mapped != nil {
+			dev.Transfers.PutMapped(p.mapped)
+		}
 		if p.block != nil {
 			dev.Memory.Put(p.block)
 		}
@@ -182,6 +204,7 @@ func (l *launch) unplace() {
 		l.pack = nil
 	}
 	l.unplaceReport()
+	l.unplaceStream()
 	clear(l.places)
 	clear(l.uploads)
 	clear(l.downloads)

@@ -81,6 +81,9 @@ func (l *launch) trySubmit() error {
 	if l.plan.Checking == plan.ByInstrument {
 		return l.launchCopy()
 	}
+	if l.plan.Stream.Chunks > 0 {
+		return nil // finish runs the chunks
+	}
 	err := l.op.Launch(l.kernel.live.Object, l.values, l.ranges, len(l.downloads) == 0)
 	if err == nil && l.plan.MovesResident {
 		err = l.returnDuplicates()
@@ -103,6 +106,10 @@ func (l *launch) finish(err error) error {
 		err = l.finishCopy()
 	case l.plan.Checking == plan.ByGuardZones:
 		err = l.finishGuarded()
+	case l.plan.Stream.Chunks > 0:
+		if err = l.runStream(); err == nil {
+			err = l.returnDuplicates()
+		}
 	}
 	if err != nil {
 		o.Fail(err)
@@ -119,6 +126,9 @@ func (l *launch) finish(err error) error {
 	}
 	o.End()
 	o.Dev.Programs.Settle()
+	if l.plan.Stream.Chunks > 0 {
+		err = l.stream.halfway(err)
+	}
 	if err == nil {
 		return nil
 	}
@@ -142,6 +152,9 @@ func (l *launch) report(err error) error {
 	blamed = blamed && failure.Index < len(p.Args) // checked mode has further ones
 	if cl.OutOfMemory(err) {
 		err = l.op.Dev.Memory.Explain(copiedBytes(p), err)
+		if p.WhyWhole != nil {
+			err = fmt.Errorf("%w; it can't run in chunks: %w", err, p.WhyWhole)
+		}
 		if p.LocalRule == plan.LocalGiven && !blamed {
 			err = fmt.Errorf("%w; or the kernel needs too many registers for ocl.LocalSize %v", err, p.Given(plan.LocalSize))
 		}

@@ -8,7 +8,7 @@ import (
 
 // Start launches the kernel without waiting for it, and times it.
 func (h *Handle) Start(args []any) (*queue.Event, error) {
-	l, err := h.enter(args)
+	l, err := h.enter(args, plan.Started)
 	if err != nil {
 		return nil, err
 	}
@@ -17,7 +17,7 @@ func (h *Handle) Start(args []any) (*queue.Event, error) {
 
 // Enqueue launches the kernel with no event. A later failure is Device.Finish's to report.
 func (h *Handle) Enqueue(args []any) error {
-	l, err := h.enter(args)
+	l, err := h.enter(args, plan.BuiltKernel)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (s started) begin() error {
 		return nil
 	}
 	err := s.submit()
-	if err == nil && !s.plan.MayFind() {
+	if err == nil && !s.plan.MayFind() && s.plan.Stream.Chunks == 0 {
 		s.op.Unhold()
 		err = s.op.Prefetch(s.downloads)
 	}

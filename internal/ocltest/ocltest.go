@@ -137,12 +137,43 @@ func Device(t testing.TB, opts ...device.Option) *device.Device {
 // Copied makes a device move host arrays by the driver's own copies.
 func Copied(t *driver.Traits) {
 	t.UsesHostMemory, t.PinnedIsFaster, t.PacksSmallInputs = false, false, false
+	t.MapsHostMemory, t.Streams = false, false
 }
 
 // Staged makes a device move host arrays as a discrete GPU does: the large ones
 // through pinned chunks, and the small ones packed together.
 func Staged(t *driver.Traits) {
 	t.UsesHostMemory, t.PinnedIsFaster, t.PacksSmallInputs = false, true, true
+	t.MapsHostMemory, t.Streams = false, false
+}
+
+// Streamed is Staged, with large calls in chunks.
+func Streamed(t *driver.Traits) {
+	Staged(t)
+	t.Streams = true
+}
+
+// Mapped is Streamed, with kernels that work on mapped memory where that suits them.
+func Mapped(t *driver.Traits) {
+	Streamed(t)
+	t.MapsHostMemory = !t.Simulator // it reports every access to mapped memory
+}
+
+// TinyChunks has even the smallest call streamed, on a device that Streams.
+var TinyChunks = driver.Sizes{MapUpTo: 4 << 20, MapStreamedUpTo: 16 << 20, Workers: 3, MostChunks: 7, LeastChunk: 1, UsualChunk: 1, LeastItems: 1}
+
+// Routes opens the default device once for each way of moving small host arrays, until the test ends.
+func Routes(t testing.TB) map[string]*device.Device {
+	inChunks := func(change func(*driver.Traits)) *device.Device {
+		return With(t, rt.Options{PoolLimit: -1, Traits: Traits(t, change), Sizes: &TinyChunks})
+	}
+	whole := func(change func(*driver.Traits)) *device.Device {
+		return With(t, rt.Options{PoolLimit: -1, Traits: Traits(t, change)})
+	}
+	return map[string]*device.Device{
+		"best": With(t, rt.Options{PoolLimit: -1}), "copied": whole(Copied), "packed": whole(Staged), "mapped": whole(Mapped),
+		"streamed": inChunks(Streamed), "streamed and mapped": inChunks(Mapped),
+	}
 }
 
 // Traits returns the default device's traits, with some changes.
@@ -174,6 +205,7 @@ func EachPath(t *testing.T, f func(*testing.T, *device.Device)) {
 	t.Run("best", func(t *testing.T) { f(t, Device(t)) })
 	t.Run("copied", func(t *testing.T) { f(t, Forced(t, Copied)) })
 	t.Run("staged", func(t *testing.T) { f(t, Forced(t, Staged)) })
+	t.Run("mapped", func(t *testing.T) { f(t, Forced(t, Mapped)) })
 	t.Run("checked", func(t *testing.T) { f(t, Device(t, device.Checked())) })
 }
 

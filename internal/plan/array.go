@@ -180,7 +180,7 @@ func (p *Plan) measure(a *Argument, n int, f *form) error {
 	switch {
 	case a.has(split): // only its parts must fit
 		return nil
-	case size > info.MaxBuffer:
+	case size > info.MaxBuffer && p.caller == Cluster: // another launch may run in chunks
 		return p.Refuse(a, "its %d bytes are more than the largest buffer of %s, %d; work on a part at a time, as ocl/cluster does", size, info.Name, info.MaxBuffer)
 	case a.Param.Space == sig.Constant && size > info.ConstantMemory:
 		return p.Refuse(a, "its %d bytes are more than the constant memory of %s, %d; declare it __global const", size, info.Name, info.ConstantMemory)

@@ -36,7 +36,7 @@ func describe(platform, kind string, sharesMemory bool) Device {
 		MaxWorkGroupSize: 1024, MaxWorkItemSizes: [3]int{1024, 1024, 64},
 	}
 	traits := driver.TraitsOf(info)
-	return Device{Info: info, Traits: &traits, SubBuffers: true, ThreadStack: 8 << 20, Memory: fakeMemory{}}
+	return Device{Info: info, Traits: &traits, Sizes: &driver.UsualSizes, SubBuffers: true, ThreadStack: 8 << 20, Memory: fakeMemory{}}
 }
 
 var (
@@ -59,6 +59,10 @@ func (fakeMemory) Resident(v any) (Resident, error) {
 	}
 	return b, nil
 }
+
+func (fakeMemory) Available() int64 { return 1 << 40 }
+
+func (fakeMemory) MappingFailed() bool { return false }
 
 func (fakeMemory) CheckImage(*pixels.Image) error { return nil }
 

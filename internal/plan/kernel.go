@@ -24,8 +24,11 @@ type Kernel struct {
 	// MaxGroup is its largest work-group on the device, and LocalMemory the
 	// bytes of local memory that it declares itself.
 	MaxGroup, LocalMemory int
-	// Copy is needed only in checked mode.
-	Copy CheckedCopy
+	// HasVariables says that its program has variables that may change.
+	HasVariables bool
+	// Copy is needed only in checked mode, and Copies only for arrays that don't fit the device.
+	Copy   CheckedCopy
+	Copies interface{ BuildWindowed(large bool) error }
 
 	bounds *bounds.Kernel            // nil if there is no record to rely on
 	forms  []atomic.Pointer[[]*form] // per parameter, for the Go types seen so far
@@ -44,6 +47,7 @@ type Device struct {
 	// Info's address also tells this device from others; see Description.Device.
 	Info   *driver.Info
 	Traits *driver.Traits
+	Sizes  *driver.Sizes
 	Check  config.Check
 	// MemoryCapped says that the user limits its memory, so none may go to padding.
 	MemoryCapped bool
@@ -65,6 +69,10 @@ type Memory interface {
 	CheckReadWriteImage(*pixels.Image) error
 	// IsPinned reports whether the driver has locked a range of host memory in place.
 	IsPinned(p unsafe.Pointer, size int) bool
+	// Available returns the bytes that resident memory leaves to calls.
+	Available() int64
+	// MappingFailed reports whether the self-test has refuted the trait MapsHostMemory.
+	MappingFailed() bool
 }
 
 // A Resident is a buffer, a view of one, or an image, in a device's memory.

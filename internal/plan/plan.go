@@ -17,6 +17,9 @@ type Plan struct {
 	Geometry
 	// Pack is the transfer that the Packed arrays share.
 	Pack Pack
+	// Stream is how the launch runs in chunks, if it does. WhyWhole says why not, if its arrays may not fit whole.
+	Stream   Stream
+	WhyWhole error
 	// Checking is how checked mode sees the launch's accesses. WhyGuarded says why that is ByGuardZones.
 	Checking   Checking
 	WhyGuarded error
@@ -50,6 +53,7 @@ type Caller uint8
 // The callers.
 const (
 	BuiltKernel Caller = iota
+	Started            // a built kernel's Start
 	Source             // build options may stand among them
 	Cluster            // Split and Placeholder may, but nothing resident
 )
@@ -161,7 +165,9 @@ func (p *Plan) Make(args []any, caller Caller) error {
 		return err
 	}
 	p.settleRanges()
-	p.settleRoutes()
+	if err := p.settleRoutes(); err != nil {
+		return err
+	}
 	p.state = made
 	return nil
 }
@@ -196,6 +202,7 @@ func (p *Plan) Reset() {
 	p.Pack, p.given = Pack{}, givenSizes{}
 	p.HostArrays, p.Prepares, p.MovesResident, p.mayNotFit = false, false, false, false
 	p.Checking, p.WhyGuarded = NotChecked, nil
+	p.Stream, p.WhyWhole = Stream{windows: p.Stream.windows[:0]}, nil
 	p.state = empty
 }
 

@@ -16,6 +16,8 @@ type Summary struct {
 	// Local is nil if the driver chooses, and Offset if it is zero.
 	Global, Local, Offset []int
 	GlobalWhy, LocalWhy   string
+	// Chunks is "" unless the launch is streamed.
+	Chunks, ChunksWhy string
 	// Checks is "" outside checked mode.
 	Checks, ChecksWhy string
 	// Arrays has one for each pointer or image.
@@ -40,6 +42,7 @@ func (p *Plan) Summary() Summary {
 		Title:  p.Sig.Name + " on " + p.Device.Info.Name,
 		Global: firstOf(whole.Global, whole.Dims), GlobalWhy: p.globalWhy(), LocalWhy: p.localWhy(),
 	}
+	s.Chunks, s.ChunksWhy = p.describeStream()
 	s.Checks, s.ChecksWhy = p.describeChecking()
 	if p.LocalRule != LocalLeftToDriver {
 		s.Local = firstOf(whole.Local, whole.Dims)
@@ -73,6 +76,9 @@ func (s Summary) String() string {
 		row("global offset", fmt.Sprint(s.Offset), "as asked by ocl.GlobalOffset")
 	}
 	row("local size", local, s.LocalWhy)
+	if s.Chunks != "" {
+		row("chunks", s.Chunks, s.ChunksWhy)
+	}
 	if s.Checks != "" {
 		row("checks", s.Checks, s.ChecksWhy)
 	}
@@ -142,6 +148,18 @@ func (p *Plan) localWhy() string {
 	return chosen
 }
 
+func (p *Plan) describeStream() (chunks, why string) {
+	s := &p.Stream
+	if s.Chunks == 0 {
+		return "", ""
+	}
+	why = "so that transfers and kernels overlap"
+	if s.Windowed {
+		why = "since the arrays don't fit the device whole"
+	}
+	return fmt.Sprint(s.Chunks), fmt.Sprintf("of %d along dimension %d, %d at a time, %s", s.Step, s.Dim, s.Workers, why)
+}
+
 func (p *Plan) describeChecking() (checks, why string) {
 	switch p.Checking {
 	case ByProof:
@@ -179,10 +197,19 @@ func (a *Argument) describeRoute() string {
 		return a.describeResident()
 	}
 	how := "copied"
-	if r.Staged {
+	switch {
+	case r.Streamed:
+		how = "streamed"
+	case r.Staged:
 		how = "staged in chunks"
 	}
 	text := r.describeTransfer(how)
+	if r.Skip+r.Drop > 0 && (r.Upload || r.Download) {
+		text += fmt.Sprintf("; only [%d:%d]", r.Skip, a.Host.Len()-r.Drop)
+	}
+	if r.Way == Mapped {
+		return text + "; the kernel works on pinned host memory"
+	}
 	if r.Way == Guarded {
 		return text + "; between guard zones"
 	}
@@ -233,5 +260,6 @@ var obstacleTexts = map[Obstacle]string{
 	MayNotFit:     "another result may not fit its Go type",
 	MayBeDropped:  "it must not change if a check fails",
 	MustNotChange: "the kernel may write to it, and it must not change",
+	TooLarge:      "it is larger than the device's largest buffer",
 	TooSmall:      "a copy of so few bytes is faster",
 }

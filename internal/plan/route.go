@@ -17,6 +17,11 @@ type Route struct {
 	Replaced bool
 	// Stored is where the kernel is known to replace the numbers of a converted array that isn't Replaced.
 	Stored *Stored
+	// Skip and Drop count the Go elements at a host array's start and end that don't travel.
+	Skip, Drop int
+	// Streamed says that it travels a window at a time, none of more than Widest bytes; see Stream.
+	Streamed bool
+	Widest   int
 	// Staged says that the transfers go in chunks, through the staging memory.
 	Staged bool
 	// Guard is the bytes of each of a Guarded array's two zones.
@@ -37,6 +42,7 @@ const (
 	Duplicated            // in a pooled buffer, which a resident one is copied to
 	InPlace               // in the host's memory
 	Packed                // in a part of the buffer that the small inputs share
+	Mapped                // in a buffer in the host's pinned memory, which it is copied to
 	Copied                // in a pooled buffer
 	AsImage               // in an image that is made for the launch
 	Guarded               // in a pooled buffer, between guard zones
@@ -59,6 +65,7 @@ const (
 	MayBeDropped
 	MustNotChange
 	TooSmall
+	TooLarge
 	// Refused is found out only as the launch begins; see CopyInstead.
 	Refused
 )
@@ -81,13 +88,14 @@ const (
 type demand struct {
 	stores, changes     bool
 	unused, overwritten bool
+	aliased             bool
 	overlapsInput       bool
 	mayReadWriteOnly    bool
 	align               int
 }
 
 // settleRoutes gives every array its route.
-func (p *Plan) settleRoutes() {
+func (p *Plan) settleRoutes() error {
 	p.Prepares = p.HostArrays || p.MayFind()
 	for i := range p.Args {
 		a := &p.Args[i]
@@ -101,16 +109,26 @@ func (p *Plan) settleRoutes() {
 		}
 	}
 	if !p.Prepares {
-		return
+		return nil
 	}
 	for i := range p.Args {
 		if a := &p.Args[i]; a.IsArray() && a.AliasOf == nil {
 			p.route(a)
 		}
 	}
+	if !p.HostArrays {
+		return nil
+	}
+	if err := p.settleStream(); err != nil {
+		return err
+	}
+	if !p.Stream.Windowed {
+		p.mapArrays()
+	}
 	if p.packsSmallInputs() {
 		p.packSmallInputs()
 	}
+	return nil
 }
 
 // needsDuplicate reports whether the kernel can't be given a resident buffer
@@ -156,7 +174,7 @@ func (p *Plan) findDemand(a *Argument, d *demand) {
 			continue
 		}
 		// One name may read what another writes, so neither's proof holds alone.
-		d.unused, d.overwritten = false, false
+		d.unused, d.overwritten, d.aliased = false, false, true
 		d.stores = d.stores || alias.Stores
 		d.changes = d.changes || alias.Changes
 		d.overlapsInput = d.overlapsInput || alias.overlapsInput
@@ -181,6 +199,7 @@ func (p *Plan) routeHost(a *Argument, d *demand) {
 	r := &a.Route
 	r.Obstacle = p.obstacle(a, d)
 	if r.Obstacle != NoObstacle {
+		p.moveOnlyTouched(a, d)
 		r.Way, r.Staged = Copied, p.stages(a)
 		return
 	}
@@ -192,17 +211,22 @@ func (p *Plan) routeHost(a *Argument, d *demand) {
 
 // CopyInstead routes an InPlace array through a copy, when its memory turns out not to be
 // free for that: another launch has it in place, or the driver won't take it.
-func (p *Plan) CopyInstead(a *Argument) {
-	a.Route = Route{Obstacle: Refused}
+func (p *Plan) CopyInstead(a *Argument) { p.copyBecause(a, Refused) }
+
+func (p *Plan) copyBecause(a *Argument, why Obstacle) {
+	a.Route = Route{Obstacle: why}
 	p.route(a)
 }
+
+// UnmapInstead routes a Mapped array through a pooled buffer, when no mapped one is to be had.
+func (p *Plan) UnmapInstead(a *Argument) { a.Route.Way = Copied }
 
 // obstacle returns the first reason why the kernel can't work on a in place.
 func (p *Plan) obstacle(a *Argument, d *demand) Obstacle {
 	traits := p.Device.Traits
 	switch {
-	case a.Route.Obstacle == Refused:
-		return Refused
+	case a.Route.Obstacle != NoObstacle: // see copyBecause
+		return a.Route.Obstacle
 	case !traits.UsesHostMemory:
 		return OwnMemory
 	case !a.Codec.Same:
@@ -229,13 +253,17 @@ func (p *Plan) obstacle(a *Argument, d *demand) Obstacle {
 
 // stages reports whether a's transfers go through the staging memory.
 func (p *Plan) stages(a *Argument) bool {
-	if a.Kind != HostArray || a.Size < driver.StageFrom {
+	if a.Kind != HostArray {
+		return false
+	}
+	size := int(a.Moved().Len())
+	if size < driver.StageFrom {
 		return false
 	}
 	if !a.Codec.Same || !a.Host.Contiguous() {
 		return true // it is repacked in the same copy
 	}
-	return p.Device.Traits.StagesPlain(a.Size) && !p.Device.Memory.IsPinned(a.Host.Ptr, a.Size)
+	return p.Device.Traits.StagesPlain(size) && !p.Device.Memory.IsPinned(a.Host.Ptr, a.Size)
 }
 
 // guardSize returns a zone's bytes: at least two elements, and aligned so that a sub-buffer can follow.
@@ -277,5 +305,5 @@ func (p *Plan) packSmallInputs() {
 }
 
 func (a *Argument) isSmallInput() bool {
-	return a.Route.Way == Copied && a.Route.Upload && a.Size > 0 && a.Size <= packLimit/2
+	return a.Route.Way == Copied && a.Route.Upload && !a.Route.Streamed && a.Route.Skip+a.Route.Drop == 0 && a.Size > 0 && a.Size <= packLimit/2
 }

@@ -32,6 +32,9 @@ func TestRoutes(t *testing.T) {
 	replaced := func(r Route) Route { r.Replaced = true; return r }
 
 	x, y := floats(large+1), floats(large)
+	drop := func(r Route, n int) Route { r.Drop = n; return r }
+	nvidia, traits := nvidia, *nvidia.Traits // streams have their own tests
+	traits.Streams, nvidia.Traits = false, &traits
 	pinning, capped := nvidia, nvidia
 	pinning.Memory = fakeMemory{pinned: unsafe.Pointer(&x[0])}
 	capped.MemoryCapped = true
@@ -54,9 +57,9 @@ func TestRoutes(t *testing.T) {
 		{"an unknown GPU packs nothing", unknownGPU, adds, []any{x[:small], y[:small]}, up, both},
 		{"and stages no plain array", unknownGPU, adds, []any{x[:large], y}, up, both},
 		{"but one that is converted", unknownGPU, adds, []any{convert(make([]float64, medium)), y[:medium]}, staged(up), both},
-		{"an unused array stays", unknownGPU, "y[i] = 1;", []any{x[:small], y[:small]}, Route{Way: Copied, Obstacle: OwnMemory}, down},
+		{"an unused array stays", unknownGPU, "y[i] = 1;", []any{x[:small], y[:small]}, Route{Way: Copied, Drop: small, Obstacle: OwnMemory}, down},
 		{"Out starts as zeros", unknownGPU, adds, []any{x[:small], out(y[:small])}, up, Route{Way: Copied, Zero: true, Download: true, Replaced: true, Obstacle: OwnMemory}},
-		{"a part is not the whole", unknownGPU, assigns, []any{x[:small], y[:small], global(small - 1)}, up, both},
+		{"a part is not the whole", unknownGPU, assigns, []any{x[:small], y[:small], global(small - 1)}, drop(up, 1), drop(down, 1)},
 		{"an alias may read what is overwritten", unknownGPU, "x[i] = y[i];", []any{x[:small], x[:small]}, both, Route{Way: Aliased}},
 
 		{"an integrated GPU copies small arrays", integrated, adds, []any{x[:medium-1], y[:medium-1]}, since(up, TooSmall), since(both, TooSmall)},
@@ -64,7 +67,7 @@ func TestRoutes(t *testing.T) {
 		{"if they start on a page", integrated, assigns, []any{x[1:], y}, since(up, Misaligned), Route{Way: InPlace, Download: true, Replaced: true}},
 
 		{"PoCL works in place", pocl, assigns, []any{x[1:4], y[:3]}, inPlace, overwritten},
-		{"unless it may assume more alignment", pocl, "y[i] = x[0];", []any{x[1:4], y[:3]}, since(up, Misaligned), overwritten},
+		{"unless it may assume more alignment", pocl, "y[i] = x[0];", []any{x[1:4], y[:3]}, drop(since(up, Misaligned), 2), overwritten},
 		{"or would change an input", pocl, scribble, []any{in(x[:3]), y[:3]}, since(up, MustNotChange), overwritten},
 		{"or inputs overlap", pocl, "(void)(x[i] + y[i]);", []any{in(x[:3]), in(x[1:4])}, since(up, OverlapsInput), since(up, OverlapsInput)},
 		{"or a result may be refused", pocl, scribble, []any{convert(make([]int8, 3)), y[:3]}, replaced(since(both, OtherLayout)), since(down, MayNotFit)},

@@ -20,6 +20,8 @@ type Options struct {
 	Check       config.Check
 	// Traits, if set, stand in for those of the driver's table. It is for tests.
 	Traits *driver.Traits
+	// Sizes, if set, stand in for driver.UsualSizes. It is for tests too.
+	Sizes *driver.Sizes
 }
 
 // Device is an opened device, shared by counted holders. Its fields never

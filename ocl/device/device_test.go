@@ -1,6 +1,7 @@
 package device_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/cl"
@@ -20,7 +21,7 @@ func TestPoolIsBounded(t *testing.T) {
 	for n := 1; n < 10000; n *= 3 {
 		x := sample.Ramp(n)
 		ot.Check(t, sample.RunMul(ocl.Convert(x), ocl.Convert(make([]float64, n)), make([]float32, n), ocl.On(dev)))
-		if held := dev.Stats().BytesHeld; held == 0 && n == 1 || held > limit {
+		if held := dev.Stats().BytesHeld; held == 0 && n == 1 && !ot.Traits(t).MapsHostMemory || held > limit {
 			t.Fatalf("%d bytes are held after a call of %d elements", held, n)
 		}
 	}
@@ -34,7 +35,8 @@ func TestOutOfMemory(t *testing.T) {
 	big := ocl.Convert(make([]float64, 100<<10))
 	ot.Check(t, sample.RunMul(big, big, big, ocl.GlobalSize(1), ocl.On(dev)))
 	held := ot.Must(buffers.New[byte](dev, 900<<10)) // the pool has to go
-	ot.Refused(t, sample.RunMul(big, big, big, ocl.On(dev)), "mul", "needs 409600 bytes", "921600 are held", "1048576")
+	whole := strings.Replace(sample.MulSource, "b[i]", "get_global_size(0)", 1)
+	ot.Refused(t, ocl.Run(whole, big, big, big, ocl.On(dev)), "mul", "needs 409600 bytes", "921600 are held", "1048576", "can't run in chunks")
 	_, err := buffers.New[byte](dev, 200<<10)
 	ot.Refused(t, err, "needs 204800 bytes")
 	held.Close()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"math"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -93,7 +94,7 @@ func TestWrongCalls(t *testing.T) {
 		{sumSource, []any{a, c, a, ocl.LocalSize(8)}, 2, []string{"__local float*", "pass ocl.LocalMem(n)"}},
 		{sumSource, []any{a, c, ocl.LocalMem(0), ocl.LocalSize(8)}, 2, []string{"at least one"}},
 		{sumSource, []any{a, c, ocl.LocalMem(math.MaxInt), ocl.LocalSize(8)}, 2, []string{"bytes of local memory"}},
-		{sample.MulSource, []any{a, make([]float32, 1<<19), c, ocl.On(small)}, 1, []string{"2097152 bytes", "largest buffer", "1048576"}},
+		{strings.Replace(sample.MulSource, "b[i]", "b[(int)a[i]]", 1), []any{a, make([]float32, 1<<19), c, ocl.On(small)}, 1, []string{"2097152 bytes", "largest buffer", "1048576"}},
 
 		{stride, []any{c}, -1, []string{"stride: cannot infer the global size", "a is __global float*, got []float32", "pass ocl.GlobalSize(n)"}},
 		{plane, []any{c}, -1, []string{"ocl: plane: cannot infer the global size: the kernel uses dimension 1, no guard ends", "pass ocl.GlobalSize(width, height)"}},

@@ -65,7 +65,7 @@ func TestExplainRefusesTheDataThatRunRefuses(t *testing.T) {
 			"(b): kernel wants __global const float*, got ocl.Convert([]float64); element 3": {sample.Ramp(4), overflows(4), c},
 			"no such element": {overflows(4), ocl.Convert(unreadable{}), c},
 			// Of two wrong arrays, the one that a launch converts first is blamed.
-			"element 65535": {overflows(4), overflows(staged), c, ocl.GlobalSize(4)},
+			"out of range": {overflows(4), overflows(staged), c, ocl.GlobalSize(4)},
 		} {
 			args = append(args, ocl.On(dev))
 			err := sample.RunMul(args...)

@@ -68,7 +68,8 @@ func TestNoNeedlessTransfer(t *testing.T) {
 	compilesMuch(t)
 	dev := ot.Forced(t, ot.Copied)
 	const n = 100
-	for body, want := range map[string][2]int64{ // arrays uploaded and downloaded
+	arrays := func(bytes int64) int64 { return (bytes + 2*n) / (4 * n) } // an end that isn't touched stays behind
+	for body, want := range map[string][2]int64{                         // arrays uploaded and downloaded
 		"c[i] = a[i];":                    {1, 1},
 		"c[i] += a[i];":                   {2, 1},
 		"if (i % 2) c[i] = a[i];":         {2, 1},
@@ -80,7 +81,7 @@ func TestNoNeedlessTransfer(t *testing.T) {
 		before := dev.Stats()
 		ot.Check(t, ocl.Run(source, sample.Ramp(n), sample.Ramp(n), ocl.On(dev)))
 		after := dev.Stats()
-		if got := [2]int64{(after.BytesToDevice - before.BytesToDevice) / (4 * n), (after.BytesFromDevice - before.BytesFromDevice) / (4 * n)}; got != want {
+		if got := [2]int64{arrays(after.BytesToDevice - before.BytesToDevice), arrays(after.BytesFromDevice - before.BytesFromDevice)}; got != want {
 			t.Errorf("%s moved %v arrays, want %v", body, got, want)
 		}
 	}
@@ -101,7 +102,7 @@ func TestLargeCallHoldsNoCopy(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		ot.Check(t, sample.RunMul(a, ocl.Convert(wide), c, ocl.On(dev)))
 		runtime.ReadMemStats(&after)
-		if extra := after.TotalAlloc - before.TotalAlloc; extra > (2*transfer.MaxStagers+1)*transfer.ChunkSize {
+		if extra := after.TotalAlloc - before.TotalAlloc; extra > uint64(min(max(runtime.GOMAXPROCS(0), 2), transfer.MaxStagers)*driver.StagingSize+transfer.ChunkSize) {
 			t.Errorf("the call allocated %d bytes", extra)
 		}
 		ot.Equal(t, c, sample.Constant(n, float32(6)))

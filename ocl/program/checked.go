@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oclrun/oclrun/internal/bundle"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc"
 	"github.com/oclrun/oclrun/internal/clc/cpp"
@@ -15,7 +16,7 @@ import (
 	"github.com/oclrun/oclrun/internal/rt"
 )
 
-// code is what checked mode instruments: a program's preprocessed source and its libraries', or why there is none.
+// code is what a kernel's copies are made from: a program's preprocessed source and its libraries', or why there is none.
 type code struct {
 	own       *cpp.Result
 	libraries []*cpp.Result
@@ -32,6 +33,23 @@ func (o *origin) Instrument(p *rt.Program, kernels []string) (*instrument.Progra
 	return instrument.Kernels(unit.Unit, kernels, options)
 }
 
+// Windowed implements built.Origin.
+func (o *origin) Windowed(p *rt.Program, kernel string) (string, error) {
+	if o.code.own == nil && o.source != "" { // it is a bundle's binary
+		built, err := buildBundle(p.Dev, &bundle.Bundle{Digest: o.digest, Flags: o.flags, Source: bundle.Text(o.source), Libraries: o.libraries})
+		if err != nil {
+			return "", err
+		}
+		defer built.Leave()
+		o = originOf(built)
+	}
+	unit, err := o.code.read()
+	if err != nil {
+		return "", err
+	}
+	return unit.Windowed(kernel)
+}
+
 // BuildCopy implements built.Origin. The source turns its warnings off itself, since NVIDIA would
 // keep -w for every later build.
 func (o *origin) BuildCopy(p *rt.Program, text, flag string) (cl.Program, error) {
@@ -41,8 +59,8 @@ func (o *origin) BuildCopy(p *rt.Program, text, flag string) (cl.Program, error)
 	}
 	h, err := compileSource(p.Dev, text, strings.TrimSpace(strings.Join(append(flags, flag), " ")), false)
 	if err != nil {
-		slog.Debug("ocl: an instrumented kernel doesn't build", "err", err)
-		return 0, errors.New("the compiler refuses it with its checks")
+		slog.Debug("ocl: a kernel's copy doesn't build", "err", err)
+		return 0, errors.New("the compiler refuses its copy")
 	}
 	return h, nil
 }
@@ -69,11 +87,8 @@ func (c *code) read() (*clc.Unit, error) {
 	return unit, nil
 }
 
-// keepCode keeps the preprocessed source, if the device is in checked mode.
+// keepCode keeps the preprocessed source.
 func (u *unit) keepCode(o *origin) {
-	if !u.dev.Options.Check.On {
-		return
-	}
 	o.code.own = u.src.Result
 	for _, lib := range u.libs {
 		switch l := originOf(lib); {

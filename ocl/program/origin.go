@@ -36,7 +36,7 @@ type origin struct {
 	variablePlace string // of one that may be written to
 	looksForFiles bool
 	environment   environmentOptions
-	code          code     // for checked mode
+	code          code
 	warnings      warnings // of its own text
 	log           string   // those and its libraries'
 	// cacheObject says that the build saves the object, which is quick to get.

@@ -11,4 +11,5 @@
 //	go test ./internal/bounds/oracle -v -launches 200000   # a long run, with its counts
 //	go test ./internal/bounds/oracle -seed 123 -launches 1 # one kernel
 //	go test ./internal/bounds/oracle -v -run Findings -checked 300
+//	go test ./internal/bounds/oracle -v -run Route -routed 300
 package oracle

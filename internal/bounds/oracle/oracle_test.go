@@ -19,6 +19,7 @@ var (
 	firstSeed       = flag.Uint64("seed", 1, "that of the first kernel")
 	showMisses      = flag.Bool("misses", false, "print the overruns that aren't refused")
 	kernelsOnDevice = flag.Int("ondevice", 8, "how many kernels to run on a device")
+	routedKernels   = flag.Int("routed", 8, "how many kernels to run by every route")
 	checkedKernels  = flag.Int("checked", 6, "how many kernels to run in checked mode and under Oclgrind")
 )
 
@@ -32,6 +33,8 @@ const (
 	undefinedCalls = "launches that are undefined or too long, and show no overrun"
 	paddings       = "paddings allowed"
 	storedBytes    = "bytes claimed as stored"
+	overwritten    = "arrays claimed as overwritten"
+	narrowSpans    = "spans of chunks that are narrower than the launch's"
 	largerLaunches = "larger launches compared with an inferred size"
 )
 
@@ -57,7 +60,7 @@ func TestClaimsHoldForRandomKernels(t *testing.T) {
 	if tally[provedCalls]*100 < tally[rightCalls]*80 {
 		t.Errorf("only %d of %d right calls are proved, want 80%%", tally[provedCalls], tally[rightCalls])
 	}
-	for _, what := range append([]string{rightCalls, overruns, paddings, storedBytes, largerLaunches}, ruleNames[1:]...) {
+	for _, what := range append([]string{rightCalls, overruns, paddings, storedBytes, overwritten, narrowSpans, largerLaunches}, ruleNames[1:]...) {
 		if tally[what] < 50 {
 			t.Errorf("only %d %s, too few to tell anything", tally[what], what)
 		}
@@ -168,6 +171,7 @@ func (x *trial) checkAll(l bounds.Launch, t *trace) {
 	x.checkVerdicts(l, t)
 	x.checkPadding(l, t)
 	x.checkStored(l, t)
+	x.checkFootprints(l, t)
 	x.checkSize(l.Local)
 }
 

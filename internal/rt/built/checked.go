@@ -70,7 +70,7 @@ func (k *Kernel[D]) Copy(large bool) (*Copy, error) {
 		if err != nil {
 			return nil, err
 		}
-		return k.newCopy(program)
+		return k.newCopy(program, instrument.EntryName(k.Sig.Name), instrument.Params(k.Sig))
 	})
 }
 
@@ -114,8 +114,8 @@ func (k *Kernel[D]) buildCopy(flag string) (cl.Program, error) {
 	})
 }
 
-func (k *Kernel[D]) newCopy(program cl.Program) (*Copy, error) {
-	dev, name := k.Program.cache.dev, instrument.EntryName(k.Sig.Name)
+func (k *Kernel[D]) newCopy(program cl.Program, name string, want int) (*Copy, error) {
+	dev := k.Program.cache.dev
 	h, err := program.NewKernel(name)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (k *Kernel[D]) newCopy(program cl.Program) (*Copy, error) {
 	group, err2 := h.Limit(dev.ID, cl.KernelMaxWorkGroupSize)
 	local, err3 := h.Limit(dev.ID, cl.KernelLocalMem)
 	err = errors.Join(err1, err2, err3)
-	if want := instrument.Params(k.Sig); err == nil && params != want {
+	if err == nil && params != want {
 		err = fmt.Errorf("the driver's copy has %d parameters, not %d", params, want)
 	}
 	if err != nil {

@@ -25,6 +25,8 @@ type Origin[D Device] interface {
 	Key() Key
 	// Instrument returns a source in which the named kernels check their accesses, or why there is none.
 	Instrument(p *Program[D], kernels []string) (*instrument.Program, error)
+	// Windowed returns a source with a kernel's copy for windows of its arrays, or why there is none.
+	Windowed(p *Program[D], kernel string) (string, error)
 	// BuildCopy builds such a source as the program was built, with one more flag or with "".
 	BuildCopy(p *Program[D], text, flag string) (cl.Program, error)
 }

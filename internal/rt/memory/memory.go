@@ -66,6 +66,13 @@ func (m *Manager) Held() (now, peak int64) {
 	return m.held, m.peak
 }
 
+// Available returns the bytes that buffers and images leave to calls.
+func (m *Manager) Available() int64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.dev.Info.GlobalMemory - m.resident
+}
+
 // allocate accounts for size bytes, and calls create for them.
 func (m *Manager) allocate(size int, create func() (cl.Mem, error)) (cl.Mem, error) {
 	evicted, fits := m.reserve(int64(size))

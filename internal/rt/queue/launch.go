@@ -30,7 +30,9 @@ func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last, stays bool) 
 	if number != 0 { // also if only the first range was queued
 		o.Launched, o.kernel = true, k
 		o.uses.note(o.lane, number)
-		o.lane.launches.Add(1)
+		if !o.IsPart {
+			o.CountLaunch()
+		}
 		if o.Prints {
 			o.lane.notePrinting(number)
 		}
@@ -44,6 +46,9 @@ func (o *Op) launch(k *Kernel, args []Arg, ranges []cl.Range, last, stays bool) 
 	}
 	return err
 }
+
+// CountLaunch adds one to Set.Launches. Launch calls it, unless o IsPart.
+func (o *Op) CountLaunch() { o.lane.launches.Add(1) }
 
 // launchRanges returns the number of the last range that it queued, or 0.
 func (o *Op) launchRanges(k *Kernel, args []Arg, ranges []cl.Range, last bool) (number uint64, err error) {

@@ -23,6 +23,8 @@ type Op struct {
 	Async bool
 	// Prints says that the kernel may call printf.
 	Prints bool
+	// IsPart says that it runs one chunk of a launch, which another operation counts.
+	IsPart bool
 	// Launched says that some of the kernel has been queued, so that the
 	// operation can't be tried again.
 	Launched bool

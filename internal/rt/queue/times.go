@@ -22,6 +22,11 @@ const (
 	Downloading
 )
 
+// Add adds other's times to t's.
+func (t *Times) Add(other Times) {
+	t.Upload, t.Kernel, t.Download = t.Upload+other.Upload, t.Kernel+other.Kernel, t.Download+other.Download
+}
+
 func (t *Times) add(p Phase, length time.Duration) {
 	switch p {
 	case Uploading:

@@ -5,6 +5,7 @@ package transfer
 import (
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/rt/core"
@@ -19,6 +20,7 @@ type Engine struct {
 	workers    int          // for one staged transfer
 	stagers    chan *stager // the idle ones; a nil stands for one that isn't made yet
 	pinned     pinned
+	mapped     mappedPool
 	hostRanges *HostRanges
 }
 
@@ -42,7 +44,21 @@ func (e *Engine) Free() {
 			w.free()
 		}
 	}
+	e.freeAllMapped()
 	e.unpinAll()
+}
+
+// Borrow returns one thread's staging memory, of driver.StagingSize bytes, and what gives it back. That must be
+// called after an error too.
+func (e *Engine) Borrow() (staging []byte, giveBack func(), err error) {
+	w := <-e.stagers
+	if w == nil {
+		w, err = newStager(e.dev)
+	}
+	if err == nil {
+		staging = unsafe.Slice(&w.slots[0][0], driver.StagingSize)
+	}
+	return staging, func() { e.stagers <- w }, err
 }
 
 // stages reports whether m goes through the staging chunks.

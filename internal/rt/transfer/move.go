@@ -11,8 +11,14 @@ import (
 
 // A Move is one array's way between the host and a buffer or an image.
 type Move struct {
-	Mem     cl.Mem
-	Offset  int
+	// Mem is 0 if Via is the device's own view of the elements.
+	Mem cl.Mem
+	// Offset is where the array's first element lies in Mem, or would if Mem began early enough.
+	Offset int
+	// Skip and Drop count the elements at the start and at the end that aren't moved.
+	Skip, Drop int
+	// Via, unless it is nil, is the memory that the elements pass through.
+	Via     []byte
 	Image   *pixels.Image
 	Host    layout.View
 	Codec   *layout.Codec
@@ -34,7 +40,7 @@ func (m *Move) unpack(data []byte, first int) error {
 }
 
 // check returns the error that unpacking the whole array would.
-func (m *Move) check() error { return m.Codec.Check(m.packed, &m.Host, 0, m.results()) }
+func (m *Move) check() error { return m.Codec.Check(m.packed, &m.Host, m.Skip, m.results()) }
 
 func (m *Move) results() layout.Results {
 	return layout.Results{OnlyChanges: m.OnlyChanges, Stored: m.Stored}
@@ -50,8 +56,14 @@ const (
 	Direct
 )
 
-// Size returns the number of bytes on the device.
-func (m *Move) Size() int { return m.Host.Len() * m.Codec.DeviceSize }
+// Len returns the number of elements that are moved.
+func (m *Move) Len() int { return m.Host.Len() - m.Skip - m.Drop }
+
+// Size returns the number of their bytes on the device.
+func (m *Move) Size() int { return m.Len() * m.Codec.DeviceSize }
+
+// start returns where in Mem those begin.
+func (m *Move) start() int { return m.Offset + m.Skip*m.Codec.DeviceSize }
 
 // Verbatim reports whether the host has the very bytes that the device needs.
 func (m *Move) Verbatim() bool { return m.Codec.Same && m.Host.Contiguous() }

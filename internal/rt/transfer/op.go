@@ -63,13 +63,14 @@ func (o *Op) Upload(moves []Move) error {
 		if m.Size() == 0 || o.engine.stages(m) {
 			continue
 		}
-		src := m.Host.Ptr
-		if !m.Verbatim() {
-			packed := o.Scratch(m.Size())
-			if err := m.Codec.Pack(packed, &m.Host, 0); err != nil {
+		src, packed := o.hostSide(m)
+		if packed != nil {
+			if err := m.Codec.Pack(packed, &m.Host, m.Skip); err != nil {
 				return m.blame(err)
 			}
-			src = unsafe.Pointer(&packed[0])
+		}
+		if m.Mem == 0 {
+			continue
 		}
 		o.Pin(src)
 		var err error
@@ -77,7 +78,7 @@ func (o *Op) Upload(moves []Move) error {
 		if m.Image != nil {
 			err = o.moveImage(cl.FnEnqueueWriteImage, m, src, ev)
 		} else {
-			err = o.Queue().Write(m.Mem, false, m.Offset, m.Size(), src, ev)
+			err = o.Queue().Write(m.Mem, false, m.start(), m.Size(), src, ev)
 		}
 		if err != nil {
 			return m.blame(err)
@@ -86,19 +87,31 @@ func (o *Op) Upload(moves []Move) error {
 	return nil
 }
 
+// hostSide returns the memory that the driver moves: the array's own, or else some in which its elements are packed.
+func (o *Op) hostSide(m *Move) (first unsafe.Pointer, packed []byte) {
+	switch {
+	case m.Via != nil:
+		packed = m.Via
+	case m.Verbatim():
+		return unsafe.Add(m.Host.Ptr, m.Skip*m.Codec.DeviceSize), nil
+	default:
+		packed = o.Scratch(m.Size())
+	}
+	return unsafe.Pointer(&packed[0]), packed
+}
+
 // Read queues m's copy to the host, or to memory of o's if it needs unpacking.
 // last says that Wait comes next.
 func (o *Op) Read(m *Move, last bool) (err error) {
-	dst := m.Host.Ptr
-	if !m.Verbatim() {
-		m.packed = o.Scratch(m.Size())
-		dst = unsafe.Pointer(&m.packed[0])
+	dst, packed := o.hostSide(m)
+	m.packed, m.fetched = packed, true
+	if m.Mem == 0 {
+		return nil
 	}
-	m.fetched = true
 	o.Pin(dst)
-	block := o.engine.dev.Traits.BlockingReadIsFaster && !o.Async
+	block := o.engine.dev.Traits.BlockingReadIsFaster && !o.Async && m.Via == nil && !o.IsPart
 	ev := o.Event(queue.Downloading, last)
-	read := func() error { return o.Queue().Read(m.Mem, block, m.Offset, m.Size(), dst, ev) }
+	read := func() error { return o.Queue().Read(m.Mem, block, m.start(), m.Size(), dst, ev) }
 	switch {
 	case m.Image != nil:
 		err = o.moveImage(cl.FnEnqueueReadImage, m, dst, ev)
@@ -127,9 +140,21 @@ func (o *Op) Prefetch(moves []Move) error {
 	return o.fetch(moves, false)
 }
 
+// smallRead is the most bytes that reach the host sooner through pinned memory than by the driver's own copy.
+const smallRead = 16 << 10
+
 // ReadBack is Download for resident memory. Where it can, it lets other work be
 // queued on that memory while it waits.
 func (o *Op) ReadBack(m Move) error {
+	if size := m.Size(); size > 0 && size <= smallRead && m.Image == nil && o.engine.dev.Traits.MapsHostMemory {
+		if pinned, _ := o.engine.GetMapped(size); pinned != nil { // without one, the usual way will do
+			m.Via = pinned.Data[:size]
+			defer func() {
+				_ = o.Wait() // after an error, which is the one to report
+				o.engine.PutMapped(pinned)
+			}()
+		}
+	}
 	moves := []Move{m}
 	o.Async = o.Busy()
 	if err := o.Prefetch(moves); err != nil {
@@ -189,7 +214,7 @@ func (o *Op) Download(moves []Move) error {
 	}
 	for i := range moves {
 		if m := &moves[i]; m.packed != nil {
-			if err := m.unpack(m.packed, 0); err != nil {
+			if err := m.unpack(m.packed, m.Skip); err != nil {
 				return m.blame(err)
 			}
 		}

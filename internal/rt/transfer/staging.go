@@ -25,7 +25,7 @@ const (
 	MaxStagers = 8
 )
 
-// A stager is one thread's queue and its two chunks. It belongs to whoever took it from the engine.
+// A stager is one thread's queue and its staging memory, which begins with its two chunks. It belongs to whoever took it from the engine.
 type stager struct {
 	queue  cl.Queue
 	mem    cl.Mem // zero if the slots are Go's memory
@@ -71,10 +71,10 @@ func newStager(d *core.Device) (*stager, error) {
 	w := &stager{queue: q, traits: &d.Traits}
 	var p unsafe.Pointer
 	if !d.Traits.PinnedIsFaster {
-		p = unsafe.Pointer(new([2 * ChunkSize]byte))
+		p = unsafe.Pointer(new([driver.StagingSize]byte))
 		w.pinner.Pin(p)
-	} else if w.mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, 2*ChunkSize, nil); err == nil {
-		p, err = q.Map(w.mem, cl.MapRead|cl.MapWrite, 0, 2*ChunkSize, w.nextEvent())
+	} else if w.mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, driver.StagingSize, nil); err == nil {
+		p, err = q.Map(w.mem, cl.MapRead|cl.MapWrite, 0, driver.StagingSize, w.nextEvent())
 	}
 	if err == nil {
 		w.slots = [2][]byte{layout.Bytes(p, ChunkSize), layout.Bytes(unsafe.Add(p, ChunkSize), ChunkSize)}
@@ -190,13 +190,13 @@ func (j *job) take(slot []byte) chunk {
 	i := j.next.Add(1) - 1
 	for _, m := range j.moves {
 		each := max(j.size/m.Codec.DeviceSize, 1)
-		chunks := int64((m.Host.Len() + each - 1) / each)
+		chunks := int64((m.Len() + each - 1) / each)
 		if i < chunks {
-			size := min(each, m.Host.Len()-int(i)*each) * m.Codec.DeviceSize
+			size := min(each, m.Len()-int(i)*each) * m.Codec.DeviceSize
 			if size > len(slot) { // one huge element
 				slot = make([]byte, size)
 			}
-			return chunk{m, int(i) * each, slot[:size]}
+			return chunk{m, m.Skip + int(i)*each, slot[:size]}
 		}
 		i -= chunks
 	}
