@@ -3,6 +3,7 @@ package trace
 
 import (
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"os"
 	"sync"
@@ -24,10 +25,11 @@ type event struct {
 }
 
 type writer struct {
-	mu     sync.Mutex
-	file   *os.File
-	end    int64          // guarded by mu: where the next event goes
-	tracks map[string]int // guarded by mu
+	mu      sync.Mutex
+	file    *os.File
+	end     int64             // guarded by mu: where the next event goes
+	tracks  map[string]*track // guarded by mu
+	devices map[string]int    // guarded by mu: how many have each name
 }
 
 var epoch = time.Now()
@@ -46,7 +48,7 @@ var output = sync.OnceValue(func() *writer {
 		slog.Warn("ocl: cannot write the trace that OCL_TRACE names", "err", err)
 		return nil
 	}
-	w := &writer{file: f, tracks: map[string]int{}}
+	w := &writer{file: f, tracks: map[string]*track{}, devices: map[string]int{}}
 	w.write(event{Name: "process_name", Phase: "M", Args: map[string]string{"name": "oclrun"}})
 	return w
 })
@@ -54,7 +56,23 @@ var output = sync.OnceValue(func() *writer {
 // On reports whether a trace is being written.
 func On() bool { return !off.Load() && output() != nil }
 
-// Span records something that took time, on the named track.
+// Distinct returns a device's name, with a number if an earlier device has had that name.
+func Distinct(device string) string {
+	w := output()
+	if w == nil {
+		return device
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.devices[device]++
+	if n := w.devices[device]; n > 1 {
+		return fmt.Sprintf("%s #%d", device, n)
+	}
+	return device
+}
+
+// Span records something that took time, on the named track. If that is
+// taken at the time, it goes on a further one: "builds (2)" for "builds".
 func Span(track, category, name string, start time.Time, length time.Duration) {
 	w := output()
 	if w == nil {
@@ -62,16 +80,26 @@ func Span(track, category, name string, start time.Time, length time.Duration) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	id, ok := w.tracks[track]
-	if !ok {
-		id = len(w.tracks) + 1
-		w.tracks[track] = id
-		w.write(event{Name: "thread_name", Phase: "M", Track: id, Args: map[string]string{"name": track}})
+	from := start.Sub(epoch)
+	t := w.track(track)
+	for n := 2; !t.claim(interval{from, from + length}); n++ {
+		t = w.track(fmt.Sprintf("%s (%d)", track, n))
 	}
 	w.write(event{
-		Name: name, Category: category, Phase: "X", Track: id,
-		Start: float64(start.Sub(epoch)) / 1e3, Length: float64(length) / 1e3,
+		Name: name, Category: category, Phase: "X", Track: t.id,
+		Start: float64(from) / 1e3, Length: float64(length) / 1e3,
 	})
+}
+
+// track returns the track of a name, which it adds to the trace if it is new.
+func (w *writer) track(name string) *track {
+	t := w.tracks[name]
+	if t == nil {
+		t = &track{id: len(w.tracks) + 1}
+		w.tracks[name] = t
+		w.write(event{Name: "thread_name", Phase: "M", Track: t.id, Args: map[string]string{"name": name}})
+	}
+	return t
 }
 
 // write leaves a complete file after every event, since Go has no exit hook:

@@ -26,6 +26,8 @@ type Set struct {
 	polling atomic.Bool   // some goroutine polls now
 	events  events
 	output  output
+
+	timeline timeline
 }
 
 // An Adopted is a queue that the user made. The zero value is none.

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/oclrun/oclrun/internal/cl"
@@ -46,16 +47,41 @@ type span struct {
 
 // AddStagingTime counts the time since start, for a copy that went through other queues than o's.
 func (o *Op) AddStagingTime(p Phase, start time.Time) {
-	if o.lane.timed {
-		o.addTime(p, "staging", start, time.Since(start))
+	if !o.lane.timed {
+		return
+	}
+	length := time.Since(start)
+	o.Times.add(p, length)
+	if trace.On() {
+		o.draw(p, "staging", start, length)
 	}
 }
 
-func (o *Op) addTime(p Phase, track string, start time.Time, length time.Duration) {
-	o.Times.add(p, length)
-	if !trace.On() {
+// readTimes adds up the commands' times, and releases their events.
+func (o *Op) readTimes() {
+	for _, s := range slices.Backward(o.spans) { // the latest end ties the clocks best
+		if s.event != 0 && !o.busy && o.lane.timed {
+			o.addCommandTime(s)
+		}
+		s.event.Release()
+	}
+	o.spans = o.spans[:0]
+}
+
+func (o *Op) addCommandTime(s span) {
+	start, end, err := s.event.Span()
+	if err != nil || end < start {
 		return
 	}
+	length := time.Duration(end - start)
+	o.Times.add(s.phase, length)
+	if trace.On() {
+		o.draw(s.phase, "queue", o.set.timeline.hostStart(o.set.dev, start, end), length)
+	}
+}
+
+// draw puts a slice on one of the tracks of o's lane.
+func (o *Op) draw(p Phase, track string, start time.Time, length time.Duration) {
 	category, name := "kernel", o.Name
 	switch p {
 	case Uploading:
@@ -63,23 +89,6 @@ func (o *Op) addTime(p Phase, track string, start time.Time, length time.Duratio
 	case Downloading:
 		category, name = "transfer", "download"
 	}
-	trace.Span(fmt.Sprintf("%s: %s %d", o.set.dev.Info.Name, track, o.lane.index), category, name, start, length)
-}
-
-// readTimes adds up the commands' times. The device has its own clock, so for
-// the trace the last command is taken to have ended just now.
-func (o *Op) readTimes() {
-	now := time.Now()
-	var latest uint64
-	for i := len(o.spans) - 1; i >= 0; i-- {
-		s := o.spans[i]
-		if s.event != 0 && !o.busy && o.lane.timed {
-			if start, end, err := s.event.Span(); err == nil && end >= start {
-				latest = max(latest, end)
-				o.addTime(s.phase, "queue", now.Add(-time.Duration(latest-start)), time.Duration(end-start))
-			}
-		}
-		s.event.Release()
-	}
-	o.spans = o.spans[:0]
+	device := o.set.timeline.deviceName(o.set.dev)
+	trace.Span(fmt.Sprintf("%s: %s %d", device, track, o.lane.index), category, name, start, length)
 }
