@@ -81,6 +81,11 @@ var table = []struct {
 		t.NotThreadSafe = true
 	}},
 
+	{isIntelCPURuntime, func(t *Traits, _ *Info) {
+		t.HostMemoryIsCoherent = true // the host's pointer becomes the buffer's store, at any address and size
+		t.AllocatesAtOnce = true      // it allocates as a buffer is made
+	}},
+
 	{isOclgrind, func(t *Traits, _ *Info) {
 		t.AllocatesAtOnce = true       // it allocates as a buffer is made
 		t.Simulator = true             // a few million instructions a second
@@ -98,6 +103,13 @@ func hasComputeCapability(i *Info) bool { return i.ComputeCapability > 0 }
 func isPoCL(i *Info) bool               { return i.Platform == "Portable Computing Language" }
 func isPoCLOnCPU(i *Info) bool          { return isPoCL(i) && i.Type == "cpu" }
 func isOclgrind(i *Info) bool           { return i.Platform == "Oclgrind" }
+
+// isIntelCPURuntime is for the releases that are numbered by their year. Intel's GPUs have had the same platform name.
+func isIntelCPURuntime(i *Info) bool {
+	var year int
+	_, err := fmt.Sscanf(i.Driver, "%d.", &year)
+	return i.Platform == "Intel(R) OpenCL" && i.Type == "cpu" && i.SharesMemory && err == nil && year >= 2019
+}
 
 func isPoCLFrom7(i *Info) bool { return poclVersion(i) >= 7 }
 

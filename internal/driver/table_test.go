@@ -14,6 +14,11 @@ func TestTraitsOfEachDriver(t *testing.T) {
 			Extensions: []string{"cl_nv_create_buffer"},
 		}
 	}
+	intel := func(kind, driver string) Info {
+		info := device("Intel(R) OpenCL", "OpenCL 3.0 LINUX", kind, true, 0)
+		info.Driver = driver
+		return info
+	}
 	var all string
 	for name, test := range map[string]struct {
 		info Info
@@ -49,7 +54,10 @@ func TestTraitsOfEachDriver(t *testing.T) {
 			device(pocl, "OpenCL 3.0 PoCL 3.1", "gpu", false, 80),
 			"StartsUnflushed ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ PTX=80",
 		},
-		"Oclgrind": {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "AllocatesAtOnce NotThreadSafe ChecksAccesses LinksMissingFunctions QuotesByLineNumber Simulator"},
+		"Intel's CPU runtime":     {intel("cpu", "2026.22.10.0.01_160000"), "AllocatesAtOnce UsesHostMemory HostMemoryIsCoherent"},
+		"Intel's old CPU runtime": {intel("cpu", "1.2.0.25"), "UsesHostMemory"},
+		"Intel's GPU":             {intel("gpu", "2026.1"), "UsesHostMemory"},
+		"Oclgrind":                {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "AllocatesAtOnce NotThreadSafe ChecksAccesses LinksMissingFunctions QuotesByLineNumber Simulator"},
 	} {
 		got := TraitsOf(&test.info).String()
 		if got != test.want {
