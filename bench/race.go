@@ -51,6 +51,7 @@ func race(rounds int, entrants ...entrant) (times, error) {
 			seconds, err := e.run(max(repeats[e.name], 1))
 			switch {
 			case errors.Is(err, errAbsent):
+				delete(t, e.name) // it may have died after some rounds
 			case err != nil:
 				return nil, fmt.Errorf("%s: %w", e.name, err)
 			case round >= 0:
