@@ -48,6 +48,11 @@ func (r *report) compare(work string, t times, ours string, others ...string) {
 	}
 }
 
+// absent writes a row for work that can't be run here.
+func (r *report) absent(work, other string) {
+	fmt.Fprintf(r.w, "| %s | absent | %s | | |\n", work, other)
+}
+
 func (r *report) point(name string, x, y float64) {
 	if r.curves[name] == nil {
 		r.names = append(r.names, name)
