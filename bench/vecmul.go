@@ -116,7 +116,10 @@ func (b *bench) vecmuls() error {
 			}
 		}
 	}
-	if !b.onGPU() || b.small {
+	if !b.onGPU() {
+		return b.vecmulThroughCgo()
+	}
+	if b.small {
 		return nil
 	}
 	all, err := buffers.Pinned[float32](b.dev, 3*largest)
@@ -130,6 +133,23 @@ func (b *bench) vecmuls() error {
 		b.compare("vecmul, 64 Mi, on `Pinned` slices", t, "oclrun", link)
 	}
 	return err
+}
+
+// vecmulThroughCgo has a peer run both sides, so that they share a process, its threads and the slices.
+func (b *bench) vecmulThroughCgo() error {
+	const n, work, hostPtr = 256 << 10, "vecmul, 256 Ki, on the same slices", "USE_HOST_PTR through cgo"
+	cgo := startCgo(b.temp)
+	defer cgo.stop()
+	t, err := race(3*b.rounds, cgo.entrant("oclrun", "oclrun", n), cgo.entrant(hostPtr, "hostptr", n))
+	switch {
+	case err != nil:
+		return err
+	case t["oclrun"] == nil:
+		b.absent(work, hostPtr)
+	default:
+		b.compare(work, t, "oclrun", hostPtr)
+	}
+	return nil
 }
 
 // prime compares kernel times, by the device's clock.

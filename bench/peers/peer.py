@@ -11,7 +11,10 @@ SOURCE = """__kernel void mul(__global const float *a, __global const float *b, 
 def opencl():
     import pyopencl as cl
 
-    devices = [d for p in cl.get_platforms() for d in p.get_devices() if sys.argv[1] in d.name]
+    try:
+        devices = [d for p in cl.get_platforms() for d in p.get_devices() if sys.argv[1] in d.name]
+    except cl.Error:  # the driver may not load beside Python's libraries
+        devices = []
     if not devices:
         raise ImportError("PyOpenCL doesn't see the device")
     context = cl.Context(devices[:1])
