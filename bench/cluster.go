@@ -2,7 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"math"
 
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/cluster"
@@ -38,7 +38,7 @@ func (b *bench) clusters() error {
 	}
 	unavailable := errors.Is(err, ocl.ErrNoDevice) || errors.Is(err, errors.ErrUnsupported)
 	if unavailable || err == nil && len(devices) < 2 {
-		fmt.Fprintf(b.w, "| %s | absent | %s | | |\n", work, alone)
+		b.absent(work, alone)
 		return nil
 	}
 	if err != nil {
@@ -68,8 +68,59 @@ func (b *bench) clusters() error {
 	t, err := race(b.rounds,
 		timed("group", reset, func() error { return g.Run(scrambleSource, cluster.Split(seed), cluster.Split(ocl.Out(out)), steps) }, nothing, check),
 		timed(alone, reset, func() error { return ocl.Run(scrambleSource, seed, ocl.Out(out), steps, ocl.On(devices[0])) }, nothing, check))
+	if err != nil {
+		return err
+	}
+	b.compare("compute-bound, "+work, t, "group", alone)
+	if b.onGPU() {
+		return nil
+	}
+	return b.clusterInPlace(g, devices[0])
+}
+
+// rootsSource adds 1 to a square with every step, so a part that is lost or done twice shows in the result.
+const rootsSource = `__kernel void roots(__global float *x) {
+	size_t i = get_global_id(0);
+	float v = x[i];
+	for (int s = 0; s < 300; s++) v = sqrt(v * v + 1.0f);
+	x[i] = v;
+}`
+
+// clusterInPlace compares two one-core devices with one on a shorter call, whose array is both input and result.
+func (b *bench) clusterInPlace(g *cluster.Group, first *ocl.Device) error {
+	const steps, alone = 300, "one of them"
+	n := 512 << 10
+	if b.small {
+		n = 4 << 10
+	}
+	x, calls := make([]float32, n), 0
+	reset := func() error {
+		calls = 0
+		for i := range x {
+			x[i] = float32(i % 16)
+		}
+		return nil
+	}
+	check := func() error {
+		for i, got := range x {
+			want := math.Sqrt(float64(i%16*(i%16) + steps*calls))
+			if !(math.Abs(float64(got)/want-1) < 1e-3) { // a device's sqrt may be off by a few bits; NaN is wrong too
+				return errWrong
+			}
+		}
+		return nil
+	}
+	together := func() error {
+		calls++
+		return g.Run(rootsSource, cluster.Split(x))
+	}
+	single := func() error {
+		calls++
+		return ocl.Run(rootsSource, x, ocl.On(first))
+	}
+	t, err := race(b.rounds, timed("group", reset, together, nothing, check), timed(alone, reset, single, nothing, check))
 	if err == nil {
-		b.compare("compute-bound, "+work, t, "group", alone)
+		b.compare("300 `sqrt` steps in place on "+count(n)+" floats, two one-core devices", t, "group", alone)
 	}
 	return err
 }
