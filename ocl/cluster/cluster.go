@@ -69,6 +69,8 @@ type Group struct {
 type member struct {
 	dev  *ocl.Device
 	info ocl.DeviceInfo
+	// gated says that launches of different sizes may have to take turns, even with those of other devices.
+	gated bool
 	// busy is full while the device works on a job, which may outlast its Run.
 	busy   chan struct{}
 	failed atomic.Bool
@@ -104,7 +106,9 @@ func New(devices ...*ocl.Device) (*Group, error) {
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("ocl: cluster: %w", err), g.Close())
 		}
-		g.members = append(g.members, &member{dev: (*ocl.Device)(rt.NewHandle(d)), info: dev.Info(), busy: make(chan struct{}, 1)})
+		g.members = append(g.members, &member{
+			dev: (*ocl.Device)(rt.NewHandle(d)), info: dev.Info(), gated: d.Traits.OverlapAborts, busy: make(chan struct{}, 1),
+		})
 	}
 	return g, nil
 }

@@ -203,38 +203,12 @@ func (j *job) take(w *worker) *part {
 	}
 }
 
-// cut makes a part of waiting rows. Parts grow while a device's speed is being
-// learnt, and shrink towards the end, so that all devices finish together.
+// cut makes a part of waiting rows.
 func (j *job) cut(w *worker) *part {
 	if len(j.waiting) == 0 {
 		return nil
 	}
-	size := max(w.fewest, j.rows/(64*len(j.workers)))
-	if w.info.Type == "cpu" && slices.ContainsFunc(j.workers, func(o *worker) bool { return o.info.Type == "gpu" }) {
-		size = w.fewest
-	}
-	if w.rate > 0 {
-		remaining, share := 0, j.share(w)
-		for _, r := range j.waiting {
-			remaining += r.len()
-		}
-		want := float64(remaining) * share / (streams + 1)
-		if share > 0.9 { // the others can't help much
-			want = float64(remaining)
-		}
-		want = max(want, w.rate*shortestPart.Seconds())
-		if j.timeout > 0 {
-			want = min(want, w.rate*j.timeout.Seconds()/8)
-		}
-		size = max(w.fewest, int(min(want, float64(8*w.largest))))
-	}
-	size = min(size, w.most)
-	// Whole work-groups spare the launch a tail.
-	if step := w.division.grain * 256; size >= 4*step {
-		size -= size % step
-	}
-	size = max(size-size%w.division.grain, w.division.grain)
-
+	size := j.partSize(w)
 	from := &j.waiting[0]
 	p := &part{Range: Range{from.Start, min(from.Start+size, from.End)}, since: time.Now(), runners: []*worker{w}}
 	from.Start = p.End
@@ -243,26 +217,6 @@ func (j *job) cut(w *worker) *part {
 	}
 	j.running = append(j.running, p)
 	return p
-}
-
-// share returns w's fraction of the speed of all the devices.
-func (j *job) share(w *worker) float64 {
-	var total float64
-	for _, other := range j.workers {
-		rate := other.rate
-		if rate == 0 { // at most as fast as w, and as its unfinished part allows
-			rate = w.rate
-			for _, p := range j.running {
-				if p.runners[0] == other {
-					rate = min(rate, float64(p.len())/time.Since(p.since).Seconds())
-				}
-			}
-		}
-		if other.err == nil {
-			total += rate
-		}
-	}
-	return w.rate / total
 }
 
 // straggler returns another device's part that w could have done several times over by now.
