@@ -121,6 +121,9 @@ const (
 	cpuSmallGroup = 8
 	cpuGroup      = 64
 	cpuLargeGroup = 1024
+	cpuHugeGroup  = 4096
+	// hugeGroupsPerUnit is the fewest of those that each compute unit must get.
+	hugeGroupsPerUnit = 32
 )
 
 // chooseLocal picks a local size, and splits off a tail if it doesn't divide.
@@ -142,8 +145,23 @@ func (p *Plan) chooseLocal() {
 func (p *Plan) chooseFromFewSizes(most int, maySplit bool) {
 	width := p.Whole.Global[0]
 	group := fewSizesGroup(width, most, maySplit)
+	if most >= cpuHugeGroup && p.suitsHugeGroups(width) {
+		group = cpuHugeGroup
+	}
 	p.Whole.Local, p.LocalRule = [3]int{group, 1, 1}, LocalChosen
 	p.Tail, p.tailGroup = width%group, 1
+}
+
+// suitsHugeGroups reports whether a launch gains from the largest size. A CPU's threads take groups
+// some dozens at a time, so with larger ones each works on fewer and longer stretches of the arrays.
+func (p *Plan) suitsHugeGroups(width int) bool {
+	switch {
+	case p.Device.Check.On: // checked mode's copy needs the room on the stack
+		return false
+	case width%cpuHugeGroup != 0: // so long a tail would cost more than is gained
+		return false
+	}
+	return width/cpuHugeGroup >= hugeGroupsPerUnit*max(p.Device.Info.ComputeUnits, 1)
 }
 
 // fewSizesGroup returns the largest of the few sizes that suits width.
