@@ -117,6 +117,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			a.add(keep(ocl.Build(sample.AddSource, ocl.Link(keep(ocl.Compile("int one(void) { return 1; }", ocl.On(a.dev)))(a))))(a), 64)
 		}},
 		"staged":           {rt.Options{Traits: staged}, func(a *attempt) { a.add(build(a), 1<<20); host(a) }},
+		"mapped":           {rt.Options{Traits: ot.Traits(t, ot.Mapped), Sizes: &ot.TinyChunks}, func(a *attempt) { a.add(build(a), 192) }},
 		"resident":         {scenario: resident},
 		"checked host":     {rt.Options{Check: config.Check{On: true, All: true}}, host},
 		"checked resident": {rt.Options{Check: config.Check{On: true, All: true}}, resident},
@@ -141,7 +142,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			statuses = statuses[:1]
 		}
 		if ot.RaceDetector { // it slows this test fivefold, and the status changes no goroutine's course
-			if name == "from source" || name == "bundles" { // one goroutine, which waits for the compiler
+			if name == "from source" || name == "bundles" || name == "mapped" { // they mostly wait for the compiler
 				continue
 			}
 			statuses = statuses[:1]
