@@ -8,7 +8,7 @@ step "tests on the default device"
 go test -timeout 40m ./...
 
 step "race detector"
-CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail|Fake|Scratch' \
+CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Stream|LargerThan|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail|Fake|Scratch' \
 	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt
 
 step "tests under Oclgrind"

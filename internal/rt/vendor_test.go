@@ -107,11 +107,15 @@ func TestFakeNVIDIAStagesAndPacks(t *testing.T) {
 		}
 		x := ot.Must(buffers.Pinned[int32](dev, large))
 		copy(x, iota32(large))
-		pinned := cltest.Count(func() { ot.Check(t, add.Run(x, x, 1)) })
+		pinned := cltest.Count(func() { ot.Check(t, ot.Must(add.Start(x, x, 1)).Wait(t.Context())) })
 		if pinned[cl.FnEnqueueWriteBuffer] != 1 || pinned[cl.FnEnqueueReadBuffer] != 1 {
 			t.Errorf("a pinned array took %v", pinned)
 		}
-		ot.Equal(t, x, ot.Make(large, func(i int) int32 { return int32(2*i + 1) }))
+		streamed := cltest.Count(func() { ot.Check(t, add.Run(x, x, 0)) })
+		if chunks := streamed[cl.FnEnqueueWriteBuffer]; chunks < 2 || streamed[cl.FnEnqueueReadBuffer] != chunks {
+			t.Errorf("a streamed array took %v", streamed)
+		}
+		ot.Equal(t, x, ot.Make(large, func(i int) int32 { return int32(4*i + 2) }))
 	})
 }
 
