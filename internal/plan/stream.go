@@ -159,12 +159,25 @@ func (p *Plan) checkCut(dim int, windowed bool) error {
 		return errors.New("the kernel may change more than its arguments")
 	case sight.Grid:
 		return fmt.Errorf("the kernel asks for the global size or offset in dimension %d", dim)
-	case sight.Groups && (!windowed || p.Whole.Offset != [3]int{}): // the Windowed copy counts groups from 0
+	case sight.Groups && !windowed:
 		return errors.New("the kernel asks for its group's id")
+	case windowed && p.asksForGroupAtOffset():
+		return errors.New("the kernel asks for its group's id in a dimension with an offset")
 	case p.Sig.Usage.Group && p.LocalRule == LocalLeftToDriver:
 		return errors.New("the kernel works with groups whose size is left to the driver")
 	}
 	return nil
+}
+
+// asksForGroupAtOffset reports whether the Windowed copy would get a group's id wrong. In every dimension, it takes
+// any offset for its chunk's.
+func (p *Plan) asksForGroupAtOffset() bool {
+	for dim, offset := range p.Whole.Offset {
+		if offset != 0 && p.bounds.Sight(dim).Groups {
+			return true
+		}
+	}
+	return false
 }
 
 // tryCuts cuts a dimension into at least that many chunks, and finer until they fit.

@@ -100,3 +100,21 @@ func TestArraysBeyondTheLargestBuffer(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWindowsAreRefusedWhereTheKernelCouldTell(t *testing.T) {
+	dev, info := unknownGPU, *unknownGPU.Info
+	info.MaxBuffer, dev.Info = 1<<20, &info
+	x, y := floats(1<<20), floats(1<<20)
+	for value, want := range map[string]string{
+		"get_group_id(0)":             "in a dimension with an offset",
+		"get_group_id(1)":             "",
+		"get_global_offset(x[j] > 0)": "the global size or offset",
+	} {
+		k := kernelOn(t, dev, over("size_t j = get_global_id(1) * 1024 + i; y[j] = x[j] + "+value+";"))
+		k.Copies = fakeWindowed{}
+		err := k.NewPlan().Make([]any{x, y, global(1008, 1024), local(8, 1), offset(16, 0)}, BuiltKernel)
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", value, err)
+		}
+	}
+}

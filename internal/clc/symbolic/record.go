@@ -61,7 +61,7 @@ func (x *run) finish() *access.Kernel {
 		k.Observed |= x.deps[r]
 	}
 	if x.unseen {
-		k.Observed |= access.AnyIDDep
+		k.Observed |= access.AnyIDDep | access.GeometryDep
 	}
 	f := finisher{run: x, record: k}
 	root := f.plant()
