@@ -63,6 +63,11 @@ func (s *speller) shiftPointers(fn *types.Func) {
 			variables += fmt.Sprintf("__typeof__(oclrun_window%[1]d) %[2]s = (__typeof__(oclrun_window%[1]d))((size_t)oclrun_window%[1]d - oclrun_start%[1]d); ", i, p.Name)
 		}
 	}
+	for at := fn.Def.Body.Start; at < fn.Def.Body.End; at++ {
+		if name := s.File.Text(at); name == "__func__" || name == "__FUNCTION__" {
+			s.replaced[at] = `"` + fn.Name + `"`
+		}
+	}
 	d, first := fn.Def.Decl.Declarators[0], fn.Def.Body.Start+1
 	s.replaced[d.Ident().At] = WindowedName(fn.Name)
 	s.replaced[d.Function().End-1] = params + ")"

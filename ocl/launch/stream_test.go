@@ -32,7 +32,7 @@ __kernel void interior(__global const float *in, __global float *out, int w, int
 }
 __kernel void axpy(__global const float *x, __global float *y, float a) { size_t i = get_global_id(0); y[i] += a * x[i]; }
 __kernel void reverse(__global const float *x, __global float *y, int n) { int i = get_global_id(0); y[n - 1 - i] = x[i]; }
-__kernel void pairs(__global const float *x, __global float *y) { int i = get_global_id(0); y[2 * i] = x[i]; y[2 * i + 1] = -x[i]; }
+__kernel void pairs(__global const float *x, __global float *y) { int i = get_global_id(0); y[2 * i] = x[i]; y[2 * i + 1] = x[i] * (5 - (int)sizeof __func__); }
 __kernel void count(__global const float *x, __global int *bins) { atomic_inc(&bins[(int)x[get_global_id(0)] & 3]); }
 __kernel void sums(__global const float *x, __global float *y) {
 	__local float part[8];
