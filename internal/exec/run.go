@@ -70,6 +70,7 @@ func (l *launch) trySubmit() error {
 		}
 	}
 	if l.plan.Prepares {
+		l.enterRoom()
 		if err := l.op.Begin(); err != nil {
 			return err
 		}
@@ -123,6 +124,7 @@ func (l *launch) finish(err error) error {
 	}
 	if l.plan.Prepares {
 		l.unplace()
+		l.stream.leaveRoom()
 	}
 	o.End()
 	o.Dev.Programs.Settle()

@@ -61,7 +61,7 @@ func (l *launch) start(watched bool) (*queue.Event, error) {
 	l.op.Timed, l.op.Async = watched, true
 	s := started{launch: l, event: l.op.Dev.Queues.NewEvent(), watched: watched}
 	var err error
-	if eventsAreDone(l.plan) {
+	if eventsAreDone(l.plan) && !l.plan.Stream.Windowed {
 		err = s.begin()
 	} else {
 		err = s.beginLater()
@@ -86,7 +86,7 @@ func eventsAreDone(p *plan.Plan) bool {
 	return true
 }
 
-// beginLater leaves the wait for the plan's events to another goroutine.
+// beginLater leaves the wait for the plan's events, and for a windowRoom, to another goroutine.
 func (s started) beginLater() error {
 	if err := s.op.Hold(); err != nil { // held, its buffers keep their place in the order
 		return s.report(err)

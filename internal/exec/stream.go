@@ -12,6 +12,7 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/internal/rt/memory"
 	"github.com/oclrun/oclrun/internal/rt/queue"
 	"github.com/oclrun/oclrun/internal/rt/transfer"
@@ -22,11 +23,30 @@ import (
 type stream struct {
 	kernel  *queue.Kernel
 	workers []*worker
+	room    *windowRoom // set while the launch holds it
 
 	next   atomic.Int64 // the chunk that is taken next
 	stored atomic.Bool  // some result may be in the caller's arrays
 	turn   sync.Mutex   // held while a kernel runs, if they are Serial
 	done   sync.WaitGroup
+}
+
+// A windowRoom lets a device's Windowed streams run one at a time, since each plans with all the free memory.
+type windowRoom struct{ sync.Mutex }
+
+// enterRoom waits until no other Windowed stream runs. The launch must hold its resident memory already.
+func (l *launch) enterRoom() {
+	if s := &l.stream; l.plan.Stream.Windowed && s.room == nil {
+		s.room = core.Slot(&l.op.Dev.Slots, func() *windowRoom { return new(windowRoom) })
+		s.room.Lock()
+	}
+}
+
+func (s *stream) leaveRoom() {
+	if s.room != nil {
+		s.room.Unlock()
+		s.room = nil
+	}
 }
 
 // A worker runs one chunk after the other, each as an operation of its own.

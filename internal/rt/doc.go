@@ -19,7 +19,7 @@
 //
 //  1. A hold (Op.Hold) on the allocations of an operation, all at once. Holds on
 //     two devices go by the devices' addresses. A hold is a flag and not a mutex,
-//     since it may pass to another goroutine.
+//     since it may pass to another goroutine. Next comes package exec's windowRoom.
 //  2. queue.Order.mu, one for each allocation, by rising id.
 //  3. queue.Kernel.mu.
 //  4. A gate's mu. Only Set.Binary takes several, in the order of their keys.

@@ -2,6 +2,7 @@ package launch_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -143,6 +144,19 @@ func TestArraysLargerThanTheDevice(t *testing.T) {
 	if stats := dev.Stats(); stats.PeakBytesHeld > limit || stats.Launches != 12 {
 		t.Errorf("got %+v", stats)
 	}
+
+	var all sync.WaitGroup
+	axpy := ot.Must(p.Kernel("axpy"))
+	for range 4 {
+		all.Go(func() {
+			run, started := make([]float32, w*h), make([]float32, w*h)
+			event := ot.Must(axpy.Start(x, started, float32(1)))
+			if err := errors.Join(axpy.Run(x, run, float32(1)), event.Wait(t.Context())); err != nil || !slices.Equal(run, x) || !slices.Equal(started, x) {
+				t.Errorf("calls at once: %v, or a wrong result", err)
+			}
+		})
+	}
+	all.Wait()
 
 	var bundle bytes.Buffer
 	ot.Check(t, p.ExportWithSource(&bundle))
