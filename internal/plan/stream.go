@@ -131,7 +131,7 @@ func (p *Plan) streamInWindows(free int64) (err error) {
 	chunks := total/max(min(free/8, p.Device.Sizes.UsualChunk), 1) + 1
 	for dim := p.Whole.Dims - 1; dim >= 0; dim-- {
 		why := p.checkCut(dim, true)
-		if why == nil && p.tryCuts(dim, int(min(chunks, maxChunks)), func() bool { return p.fitsWindows(free) }) {
+		if why == nil && p.findWindows(dim, int(min(chunks, maxChunks)), free) {
 			if why = p.Copies.BuildWindowed(p.HasLargeGroups()); why == nil {
 				return nil
 			}
@@ -140,6 +140,31 @@ func (p *Plan) streamInWindows(free int64) (err error) {
 	}
 	p.forgetStream()
 	return cmp.Or(err, errors.New("no chunks of work-items are proved to keep to small enough parts of the arrays"))
+}
+
+// findWindows cuts a dimension so that the windows fit. If it must, it does without the staging memory, and then
+// makes the groups smaller that the kernel can't tell the size of.
+func (p *Plan) findWindows(dim, chunks int, free int64) bool {
+	fits := func() bool { return p.fitsWindows(free) }
+	if p.tryCuts(dim, chunks, func() bool { return fits() && p.fitsStaging() }) || p.tryCuts(dim, chunks, fits) {
+		return true
+	}
+	if p.LocalRule != LocalChosen || p.Sig.Usage.Group {
+		return false
+	}
+	chosen := p.Whole.Local[dim]
+	for _, group := range [...]int{cpuGroup, cpuSmallGroup, 1} { // each divides any larger size that is chosen
+		if group >= chosen {
+			continue
+		}
+		if p.Whole.Local[dim] = group; p.tryCuts(dim, chunks, fits) {
+			p.tailGroup = 1
+			p.settleRanges()
+			return true
+		}
+	}
+	p.Whole.Local[dim] = chosen
+	return false
 }
 
 // checkCut returns why the kernel could tell that it runs in chunks along a dimension, if it could.
@@ -190,9 +215,10 @@ func (p *Plan) tryCuts(dim, chunks int, fits func() bool) bool {
 		}
 		if fits() {
 			p.MovesResident = true // the launch holds them for its workers
+			staged := p.fitsStaging()
 			for i := range p.Args {
 				if a := &p.Args[i]; a.Route.Streamed {
-					a.Route.Staged = p.stagesWindows(a)
+					a.Route.Staged = staged && p.stagesWindows(a)
 				}
 			}
 			return true
@@ -342,5 +368,5 @@ func (p *Plan) fitsWindows(free int64) bool {
 	}
 	// Half is left to other calls, if that can be.
 	p.Stream.Workers = int(min(int64(p.Stream.Workers), max(free/2/each, 1)))
-	return each <= free && p.fitsStaging()
+	return each <= free
 }

@@ -118,3 +118,27 @@ func TestWindowsAreRefusedWhereTheKernelCouldTell(t *testing.T) {
 		}
 	}
 }
+
+func TestWindowsOfLongRows(t *testing.T) {
+	const rows, columns = 300, 1 << 15
+	dev, info := nvidia, *nvidia.Info
+	info.MaxBuffer, dev.Info = 4*rows*columns/3, &info
+	k := kernelOn(t, dev, over("for (int j = 0; j < 32768; j++) y[i] += x[i * 32768 + j];"))
+	k.Copies = fakeWindowed{}
+	x, y := floats(rows*columns), floats(rows)
+	if p := mustPlan(t, k, x, y, global(rows), local(75)); p.Stream.Step != 75 || p.Args[0].Route.Staged {
+		t.Errorf("a group's rows don't fit the staging memory, but got\n%v", p)
+	}
+	p, next := mustPlan(t, k, x, y, global(rows)), 0
+	for chunk := range p.Stream.Chunks {
+		for _, r := range p.AppendRanges(nil, chunk) {
+			if r.Offset[0] != next || r.Global[0]%r.Local[0] != 0 {
+				t.Fatalf("chunk %d has %+v", chunk, r)
+			}
+			next += r.Global[0]
+		}
+	}
+	if next != rows {
+		t.Errorf("the chunks end at %d:\n%v", next, p)
+	}
+}
