@@ -10,6 +10,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/rt/core"
@@ -138,7 +139,27 @@ func (l *launch) runStream() (err error) {
 		l.op.Times.Add(w.op.Times)
 		err = cmp.Or(err, w.err)
 	}
+	for i := range l.plan.Args {
+		if a := &l.plan.Args[i]; err == nil && a.Route.Streamed && a.IsOut() && l.plan.Stream.Windowed {
+			err = l.clearGaps(a)
+		}
+	}
 	return err
+}
+
+// clearGaps stores zeros in the elements of an Out array that no window has brought.
+func (l *launch) clearGaps(a *plan.Argument) error {
+	size := int64(a.Codec.DeviceSize)
+	step := max(64<<10/size, 1) * size
+	zeros := make([]byte, step)
+	for _, gap := range l.plan.Gaps(a) {
+		for at := gap.Low; at < gap.High; at += step {
+			if err := a.Codec.Unpack(zeros[:min(gap.High-at, step)], &a.Host, int(at/size), layout.Results{}); err != nil {
+				return blame(a, err)
+			}
+		}
+	}
+	return nil
 }
 
 // halfway adds to a launch's error that some results are stored, if they are. It readies the stream for another launch.

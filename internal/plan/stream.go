@@ -36,6 +36,23 @@ func (p *Plan) Window(chunk int, a *Argument) bounds.Span {
 	return p.Stream.windows[chunk*len(p.Args)+a.Index]
 }
 
+// Gaps returns the bytes of a Streamed array that are in no chunk's window.
+func (p *Plan) Gaps(a *Argument) (gaps []bounds.Span) {
+	windows := []bounds.Span{{Low: int64(a.Size), High: int64(a.Size)}}
+	for chunk := range p.Stream.Chunks {
+		windows = append(windows, p.Window(chunk, a))
+	}
+	slices.SortFunc(windows, func(v, w bounds.Span) int { return cmp.Compare(v.Low, w.Low) })
+	var end int64
+	for _, w := range windows {
+		if end < w.Low {
+			gaps = append(gaps, bounds.Span{Low: end, High: w.Low})
+		}
+		end = max(end, w.High)
+	}
+	return gaps
+}
+
 // AppendRanges appends what the driver launches for a chunk.
 func (p *Plan) AppendRanges(to []Range, chunk int) []Range {
 	d := p.Stream.Dim
@@ -170,7 +187,9 @@ func (p *Plan) findWindows(dim, chunks int, free int64) bool {
 // checkCut returns why the kernel could tell that it runs in chunks along a dimension, if it could.
 func (p *Plan) checkCut(dim int, windowed bool) error {
 	switch {
-	case p.checker == nil || p.Empty():
+	case p.Empty():
+		return errors.New("no work-item runs")
+	case p.checker == nil:
 		return errors.New("the kernel's accesses aren't known")
 	case p.MayFind():
 		return errors.New("checked mode must see it whole")
@@ -292,10 +311,13 @@ func (p *Plan) settleWindows(a *Argument) bool {
 		}
 	}
 	slices.SortFunc(windows, func(v, w *bounds.Span) int { return cmp.Compare(v.Low, w.Low) })
-	if changes && overlap(windows) || a.IsOut() && len(windows) == 0 || !s.Windowed && sum > 2*a.Moved().Len() {
+	if changes && overlap(windows) || !s.Windowed && sum > 2*a.Moved().Len() {
 		return false
 	}
-	if a.IsOut() { // what lies between them becomes zeros
+	if a.IsOut() && !s.Windowed { // what lies between them becomes zeros; see Gaps for the other case
+		if len(windows) == 0 {
+			return false
+		}
 		windows[0].Low, windows[len(windows)-1].High = 0, int64(a.Size)
 		for i, w := range windows[1:] {
 			windows[i].High = w.Low

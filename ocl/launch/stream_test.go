@@ -82,6 +82,7 @@ func checkChunkKernels(t *testing.T, p *ocl.Program, w, h int) {
 	copy(y, old)
 	part := slices.Concat(old[:5], ot.Make(n-16, func(i int) float32 { return old[i+5] + x[i+5] }), old[n-11:])
 	run("axpy", y, part, x, y, float32(1), ocl.GlobalOffset(5), ocl.GlobalSize(n-16))
+	run("axpy", y, slices.Concat(make([]float32, 8), x[8:24], make([]float32, n-24)), x, ocl.Out(y), float32(1), ocl.GlobalOffset(8), ocl.GlobalSize(16))
 	run("reverse", y, ot.Make(n, func(i int) float32 { return x[n-1-i] }), x, y, n, ocl.GlobalSize(n))
 	run("pairs", y, ot.Make(n, func(i int) float32 { return x[i/2] * float32(1-i%2*2) }), x[:n/2], y)
 	sums := ot.Make(n/8, func(i int) float32 { return x[8*i] + x[8*i+3] + x[8*i+7] + float32(i) })
@@ -141,7 +142,7 @@ func TestArraysLargerThanTheDevice(t *testing.T) {
 	x, y := noise(w*h), make([]float32, w*h)
 	ot.Check(t, ot.Must(ot.Must(p.Kernel("stencil")).Start(x, y, w, h)).Wait(t.Context()))
 	ot.Equal(t, y, wantStencil(x, w, h))
-	if stats := dev.Stats(); stats.PeakBytesHeld > limit || stats.Launches != 12 {
+	if stats := dev.Stats(); stats.PeakBytesHeld > limit || stats.Launches != 13 {
 		t.Errorf("got %+v", stats)
 	}
 
