@@ -290,7 +290,8 @@ func (p *Plan) mayStream(a *Argument) bool {
 		return false
 	}
 	// No result may be stored before every number is known to fit. For speed, finding that out would cost too much.
-	return p.Stream.Windowed || !(r.Upload && a.Codec.Converts || r.Download && p.mayNotFit)
+	mayBeRefused := r.Upload && a.Codec.Converts || r.Download && p.mayNotFit
+	return p.Stream.Windowed || !mayBeRefused
 }
 
 // settleWindows makes windows of the spans that each chunk touches in a, and reports whether they will do.
