@@ -17,6 +17,9 @@ func Intercept(t testing.TB, i cl.Interceptor) {
 
 // Refuse returns what fn returns when it fails with status.
 func Refuse(fn cl.Func, args []uintptr, status cl.Status) uintptr {
+	if fn == cl.FnGetExtensionFunctionAddressForPlatform {
+		return 0
+	}
 	creates := strings.HasPrefix(fn.String(), "clCreate") && fn != cl.FnCreateSubDevices
 	if creates || fn == cl.FnLinkProgram || fn == cl.FnEnqueueMapBuffer {
 		*(*int32)(cl.Pointer(args[len(args)-1])) = int32(status)

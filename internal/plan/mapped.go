@@ -16,6 +16,9 @@ func (p *Plan) mapArrays() {
 	if !p.Device.Traits.MapsHostMemory || p.Device.MemoryCapped || p.Empty() || p.Device.Memory.MappingFailed() {
 		return
 	}
+	if p.caller == Started { // its kernel's time must not hold the transfers
+		return
+	}
 	room := p.Device.Sizes.MapUpTo
 	if p.Stream.Chunks > 0 { // several threads copy
 		room = p.Device.Sizes.MapStreamedUpTo

@@ -35,6 +35,13 @@ func TestWhichArraysAreMapped(t *testing.T) {
 	}
 }
 
+func TestAStartedLaunchIsNotMapped(t *testing.T) {
+	p := kernelOn(t, likeNVIDIA(), mulSource).NewPlan()
+	if err := p.Make([]any{floats(8), floats(8), floats(8)}, Started); err != nil || strings.Contains(p.String(), "pinned") {
+		t.Errorf("%v\n%v", err, p)
+	}
+}
+
 func TestWhichArraysAreStreamed(t *testing.T) {
 	const n = 2 << 20
 	x, y := floats(n), floats(n)

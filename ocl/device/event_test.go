@@ -42,7 +42,6 @@ func TestWaitingAndClosingDuringALaunch(t *testing.T) {
 	dev := ot.Must(ocl.Open("", device.PoolLimit(12345)))
 	p, ones := ot.Must(ocl.Build(sample.AddSource, ocl.On(dev))), ot.Must(buffers.From(dev, []int32{1}))
 	add, x, y := ot.Must(p.Kernel("add")), []int32{1}, []int32{2}
-	ot.Check(t, add.Run(ones, []int32{0}, 0)) // a device's first call may wait for a self-test
 	stalled, release := cltest.Stall(t)
 	slow := ot.Must(add.Start(ones, x, 1))
 	<-stalled

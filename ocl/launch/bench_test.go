@@ -18,6 +18,8 @@ func BenchmarkOverhead(b *testing.B) {
 	resident := ot.Make(3, func(int) any { return ot.Must(buffers.From(dev, x)) })
 	host := []any{x, sample.Ramp(1024), sample.Ramp(1024), ocl.On(dev)}
 	ot.Check(b, sample.RunMul(host...))
+	mapped := append(host[:3:3], ocl.On(ot.Forced(b, ot.Mapped)))
+	ot.Check(b, sample.RunMul(mapped...))
 	ot.Check(b, k.Run(resident...))
 	cltest.Intercept(b, func(fn cl.Func, args []uintptr) uintptr {
 		switch fn {
@@ -30,7 +32,7 @@ func BenchmarkOverhead(b *testing.B) {
 		name string
 		run  func(...any) error
 		args []any
-	}{{"Enqueue", k.Enqueue, resident}, {"Run", k.Run, resident}, {"RunSource", sample.RunMul, host}} {
+	}{{"Enqueue", k.Enqueue, resident}, {"Run", k.Run, resident}, {"RunSource", sample.RunMul, host}, {"RunMapped", sample.RunMul, mapped}} {
 		b.Run(call.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
