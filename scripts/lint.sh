@@ -14,7 +14,17 @@ fi
 .deps/bin/golangci-lint run ./...
 go mod tidy -diff
 
-for system in linux/amd64 linux/arm64 darwin/arm64 darwin/amd64 windows/amd64; do
+go build ./...
+
+# build compiles packages for a system, without the optimizer, which takes most of the time.
+build() {
+	system=$1
+	shift
 	echo "go build for $system"
-	GOOS=${system%/*} GOARCH=${system#*/} go build ./...
-done
+	GOOS=${system%/*} GOARCH=${system#*/} go build -gcflags='all=-N -l' "$@"
+}
+# These reach all the code that differs from system to system, and internal/cl has all that differs by processor.
+build darwin/arm64 ./ocl ./cmd/oclrun/internal/doctor
+build windows/amd64 ./ocl ./cmd/oclrun/internal/doctor
+build linux/arm64 ./internal/cl
+build darwin/amd64 ./internal/cl

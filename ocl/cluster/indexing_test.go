@@ -110,7 +110,7 @@ func TestOverAMatrix(t *testing.T) {
 }
 
 func TestLeavingTheRowsIsRefusedBeforeAnyPartRuns(t *testing.T) {
-	devices := separate(t, 2, 32<<10)
+	devices := separate(t, 2, 33<<10) // no other test's, on which a spare part may still be running
 	var launches atomic.Int64
 	onLaunch(t, devices, func(int) bool { return launches.Add(1) > 0 })
 	const column = "int s = 0; for (int dy = -1; dy <= 1; dy++) if (COND) s += a[at + dy * w]; c[at] = s;"

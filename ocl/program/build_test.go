@@ -59,7 +59,7 @@ func TestBuiltOnceForManyGoroutines(t *testing.T) {
 }
 
 func TestMemoryCacheIsBounded(t *testing.T) {
-	if !ot.Isolate(t, "OCL_CACHE=off", "OCL_DEVICE=") {
+	if !ot.Isolate(t, "OCL_CACHE=off", "OCL_DEVICE=", "OCL_CHECK=") {
 		return
 	}
 	cltest.UseFake()
