@@ -4,6 +4,17 @@ set -eu
 cd "$(dirname "$0")/.."
 step() { printf '\n== %s\n' "$*"; }
 
+# PoCL-Remote 6 now and then writes a time over its caller's stack. A command that dies in the driver gets three more tries.
+despite_remote_crash() {
+	for try in 1 2 3 4; do
+		"$@" >bin/remote.log 2>&1 && { cat bin/remote.log; return; }
+		grep -q 'signal arrived during cgo execution' bin/remote.log || break
+		echo "try $try died in the driver"
+	done
+	cat bin/remote.log
+	return 1
+}
+
 step "tests on the default device"
 go test -timeout 40m ./...
 
@@ -62,8 +73,8 @@ if [ -x .deps/pocl/bin/pocld ]; then
 	grep 'mul.spv taken: true' bin/spirv.log
 
 	step "two PoCL-Remote servers, one of which is killed"
-	sh scripts/remote.sh bin/cluster -devices remote -n 200000
-	go test -count=1 -v -tags remote -run Remote -exec "sh '$PWD/scripts/remote.sh'" ./ocl/cluster
+	despite_remote_crash sh scripts/remote.sh bin/cluster -devices remote -n 200000
+	despite_remote_crash go test -count=1 -v -tags remote -run Remote -exec "sh '$PWD/scripts/remote.sh'" ./ocl/cluster
 else
 	step "LEFT OUT: SPIR-V and PoCL-Remote, which need micromamba, mamba or conda"
 fi

@@ -142,7 +142,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			statuses = statuses[:1]
 		}
 		if ot.RaceDetector { // it slows this test fivefold, and the status changes no goroutine's course
-			if name != "staged" && name != "resident" { // the others mostly wait for the compiler
+			if name != "host" && name != "resident" { // the others mostly wait for the compiler, or copy
 				continue
 			}
 			statuses = statuses[:1]
