@@ -14,6 +14,7 @@ import (
 	"github.com/oclrun/oclrun/internal/driver"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/ocltest/sample"
+	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 )
@@ -60,12 +61,15 @@ func TestExplainRefusesTheDataThatRunRefuses(t *testing.T) {
 	const staged = driver.StageFrom / 4
 	overflows := func(n int) any { return ocl.Convert(append(make([]float64, n-1), 1e300)) }
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
-		c := make([]float32, 4)
+		c, first := make([]float32, 4), "element 65535"
+		if (*rt.Handle)(dev).Device().Traits.MapsHostMemory { // then neither is staged
+			first = "(a): kernel wants __global const float*, got ocl.Convert([]float64); element 3"
+		}
 		for want, args := range map[string][]any{
 			"(b): kernel wants __global const float*, got ocl.Convert([]float64); element 3": {sample.Ramp(4), overflows(4), c},
 			"no such element": {overflows(4), ocl.Convert(unreadable{}), c},
 			// Of two wrong arrays, the one that a launch converts first is blamed.
-			"out of range": {overflows(4), overflows(staged), c, ocl.GlobalSize(4)},
+			first: {overflows(4), overflows(staged), c, ocl.GlobalSize(4)},
 		} {
 			args = append(args, ocl.On(dev))
 			err := sample.RunMul(args...)

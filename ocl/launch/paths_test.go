@@ -68,21 +68,20 @@ func TestNoNeedlessTransfer(t *testing.T) {
 	compilesMuch(t)
 	dev := ot.Forced(t, ot.Copied)
 	const n = 100
-	arrays := func(bytes int64) int64 { return (bytes + 2*n) / (4 * n) } // an end that isn't touched stays behind
-	for body, want := range map[string][2]int64{                         // arrays uploaded and downloaded
-		"c[i] = a[i];":                    {1, 1},
-		"c[i] += a[i];":                   {2, 1},
-		"if (i % 2) c[i] = a[i];":         {2, 1},
-		"c[i] = 1;":                       {0, 1},
-		"a[i] = 1; c[i] = a[i];":          {0, 2},
-		"if (c[i] < 0) return; a[i] = 1;": {2, 1},
+	for body, want := range map[string][2]int64{ // elements uploaded and downloaded
+		"c[i] = a[i];":                    {n, n},
+		"c[i] += a[i];":                   {2 * n, n},
+		"if (i % 2) c[i] = a[i];":         {2 * (n - 1), n - 1},
+		"c[i] = 1;":                       {0, n},
+		"a[i] = 1; c[i] = a[i];":          {0, 2 * n},
+		"if (c[i] < 0) return; a[i] = 1;": {2 * n, n},
 	} {
 		source := "__kernel void k(__global float *a, __global float *c) { size_t i = get_global_id(0); " + body + " }"
 		before := dev.Stats()
 		ot.Check(t, ocl.Run(source, sample.Ramp(n), sample.Ramp(n), ocl.On(dev)))
 		after := dev.Stats()
-		if got := [2]int64{arrays(after.BytesToDevice - before.BytesToDevice), arrays(after.BytesFromDevice - before.BytesFromDevice)}; got != want {
-			t.Errorf("%s moved %v arrays, want %v", body, got, want)
+		if got := [2]int64{(after.BytesToDevice - before.BytesToDevice) / 4, (after.BytesFromDevice - before.BytesFromDevice) / 4}; got != want {
+			t.Errorf("%s moved %v elements, want %v", body, got, want)
 		}
 	}
 	calls := cltest.Count(func() {
