@@ -23,6 +23,24 @@ func scramble(x uint32, steps int) uint32 {
 	return x
 }
 
+func seeds(n int) []uint32 {
+	seed := make([]uint32, n)
+	for i := range seed {
+		seed[i] = uint32(i)
+	}
+	return seed
+}
+
+// checkScrambled checks a sample of the results.
+func checkScrambled(seed, out []uint32, steps int) error {
+	for i := len(out) - 1; i >= 0; i -= len(out)/200 + 1 {
+		if out[i] != scramble(seed[i], steps) {
+			return errWrong
+		}
+	}
+	return nil
+}
+
 // clusters compares a group with its first device alone, by plain Run.
 func (b *bench) clusters() error {
 	work, alone, n, steps := "two one-core devices", "one of them", 1<<16, 4000
@@ -52,19 +70,9 @@ func (b *bench) clusters() error {
 		return err
 	}
 	defer g.Close()
-	seed, out := make([]uint32, n), make([]uint32, n)
-	for i := range seed {
-		seed[i] = uint32(i)
-	}
+	seed, out := seeds(n), make([]uint32, n)
 	reset := func() error { clear(out); return nil }
-	check := func() error {
-		for i := n - 1; i >= 0; i -= n/200 + 1 {
-			if out[i] != scramble(seed[i], steps) {
-				return errWrong
-			}
-		}
-		return nil
-	}
+	check := func() error { return checkScrambled(seed, out, steps) }
 	t, err := race(b.rounds,
 		timed("group", reset, func() error { return g.Run(scrambleSource, cluster.Split(seed), cluster.Split(ocl.Out(out)), steps) }, nothing, check),
 		timed(alone, reset, func() error { return ocl.Run(scrambleSource, seed, ocl.Out(out), steps, ocl.On(devices[0])) }, nothing, check))

@@ -54,10 +54,7 @@ func (b *bench) heavy() error {
 	if err != nil {
 		return err
 	}
-	seed, out := make([]uint32, n), make([]uint32, n)
-	for i := range seed {
-		seed[i] = uint32(i)
-	}
+	seed, out := seeds(n), make([]uint32, n)
 	var last *ocl.Event
 	start := func() (err error) {
 		if last, err = kernel.Start(seed, out, steps); err != nil {
@@ -73,14 +70,7 @@ func (b *bench) heavy() error {
 		steps = min(max(int(float64(steps)*float64(times.Upload+times.Download)/float64(times.Kernel)), 1), 100_000)
 	}
 	reset := func() error { clear(out); return nil }
-	check := func() error {
-		for i := n - 1; i >= 0; i -= n/200 + 1 {
-			if out[i] != scramble(seed[i], steps) {
-				return errWrong
-			}
-		}
-		return nil
-	}
+	check := func() error { return checkScrambled(seed, out, steps) }
 	t, err := race(b.rounds, timed("oclrun", reset, func() error { return kernel.Run(seed, out, steps) }, nothing, check), timed(whole, reset, start, nothing, check))
 	if err == nil {
 		b.compare(fmt.Sprintf("%d steps on each of %s", steps, count(n)), t, "oclrun", whole)

@@ -25,7 +25,7 @@ func (c checkedCopy) Describe() (plan.CopyFacts, error) {
 	if err != nil {
 		return plan.CopyFacts{}, err
 	}
-	return plan.CopyFacts{Unprovable: source.Unprovable, HasVariables: c.kernel.Program.Private, PrivateBytes: source.PrivateBytes}, nil
+	return plan.CopyFacts{Unprovable: source.Unprovable, PrivateBytes: source.PrivateBytes}, nil
 }
 
 func (c checkedCopy) Build(large bool) (maxGroup, localMemory int, err error) {

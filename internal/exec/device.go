@@ -53,7 +53,7 @@ func (m deviceMemory) MappingFailed() bool { return m.dev.Transfers.MappingFaile
 // windowedCopy builds a kernel's Windowed copy for a plan.
 type windowedCopy struct{ kernel *rt.Kernel }
 
-func (c windowedCopy) BuildWindowed(large bool) error {
+func (c windowedCopy) Build(large bool) error {
 	_, err := c.kernel.Windowed(large)
 	return err
 }

@@ -39,7 +39,7 @@ func KernelOf(live *rt.Kernel, face *plan.Face) *Kernel {
 		k.planner = plan.Kernel{
 			Sig: live.Sig, Record: live.Record, Device: describeDevice(live.Program.Dev), Face: face,
 			MaxGroup: live.MaxGroup, LocalMemory: live.LocalMemory, HasVariables: live.Program.Private,
-			Copy: checkedCopy{live}, Copies: windowedCopy{live},
+			Copy: checkedCopy{live}, Windowed: windowedCopy{live},
 		}
 		k.planner.Init()
 		return k

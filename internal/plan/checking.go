@@ -28,8 +28,6 @@ type CheckedCopy interface {
 type CopyFacts struct {
 	// Unprovable says that it checks more than a proof covers.
 	Unprovable bool
-	// HasVariables says that it holds the program's variables, so the kernel itself must never run.
-	HasVariables bool
 	// PrivateBytes is what its checks add to a work-item's private memory.
 	PrivateBytes int
 }
@@ -56,14 +54,14 @@ func (p *Plan) settleChecking() error {
 		p.Checking, p.WhyGuarded = ByGuardZones, err
 		return nil
 	}
-	if p.checker != nil && p.allProved && !facts.Unprovable && !facts.HasVariables && !p.Device.Check.All {
+	if p.checker != nil && p.allProved && !facts.Unprovable && !p.HasVariables && !p.Device.Check.All {
 		p.Checking = ByProof
 		return nil
 	}
 	switch err := p.checkCopyFits(facts); {
 	case err == nil:
 		p.Checking = ByInstrument
-	case facts.HasVariables:
+	case p.HasVariables: // the copy holds them, so the kernel itself must never run
 		return p.Errorf("checked mode can't run this launch: %w; pass a smaller ocl.LocalSize or less local memory, or turn checked mode off", err)
 	default:
 		p.Checking, p.WhyGuarded = ByGuardZones, err

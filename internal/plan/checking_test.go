@@ -10,6 +10,7 @@ import (
 
 type fakeCopy struct {
 	facts                 CopyFacts
+	variables             bool // of its program
 	refused, broken       error
 	maxGroup, localMemory int
 }
@@ -21,7 +22,7 @@ func checkedKernel(t *testing.T, body string, check config.Check, c fakeCopy) *K
 	dev := pocl
 	dev.Check, dev.ThreadStack = check, 1<<20
 	k := kernelOn(t, dev, over(body))
-	k.Copy = c
+	k.Copy, k.HasVariables = c, c.variables
 	return k
 }
 
@@ -40,7 +41,7 @@ func TestCheckingIsTheCheapestThatSeesAll(t *testing.T) {
 		"a private array":     {"float t[2] = {0}; y[i] = t[(int)x[i]];", on, fakeCopy{maxGroup: 64}, ByInstrument},
 		"all":                 {proved, all, fakeCopy{maxGroup: 64}, ByInstrument},
 		"beyond a proof":      {proved, on, fakeCopy{facts: CopyFacts{Unprovable: true}, maxGroup: 64}, ByInstrument},
-		"with variables":      {proved, on, fakeCopy{facts: CopyFacts{HasVariables: true}, maxGroup: 64}, ByInstrument},
+		"with variables":      {proved, on, fakeCopy{variables: true, maxGroup: 64}, ByInstrument},
 		"no source":           {proved, on, fakeCopy{refused: no}, ByGuardZones},
 		"it doesn't build":    {fromData, on, fakeCopy{broken: no}, ByGuardZones},
 		"groups too large":    {fromData, on, fakeCopy{maxGroup: 32}, ByGuardZones},
@@ -52,7 +53,7 @@ func TestCheckingIsTheCheapestThatSeesAll(t *testing.T) {
 			t.Errorf("%s: got %d, want %d:\n%v", name, p.Checking, test.want, p)
 		}
 	}
-	k := checkedKernel(t, proved, on, fakeCopy{facts: CopyFacts{HasVariables: true}, maxGroup: 32})
+	k := checkedKernel(t, proved, on, fakeCopy{variables: true, maxGroup: 32})
 	if err := k.NewPlan().Make([]any{floats(64), floats(64), local(64)}, BuiltKernel); err == nil || !strings.Contains(err.Error(), "at most 32") {
 		t.Errorf("a kernel ran apart from its variables: %v", err)
 	}

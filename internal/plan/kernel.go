@@ -26,9 +26,9 @@ type Kernel struct {
 	MaxGroup, LocalMemory int
 	// HasVariables says that its program has variables that may change.
 	HasVariables bool
-	// Copy is needed only in checked mode, and Copies only for arrays that don't fit the device.
-	Copy   CheckedCopy
-	Copies interface{ BuildWindowed(large bool) error }
+	// Copy is needed only in checked mode, and Windowed only for arrays that don't fit the device.
+	Copy     CheckedCopy
+	Windowed interface{ Build(large bool) error }
 
 	bounds *bounds.Kernel            // nil if there is no record to rely on
 	forms  []atomic.Pointer[[]*form] // per parameter, for the Go types seen so far

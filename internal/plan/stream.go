@@ -149,7 +149,7 @@ func (p *Plan) streamInWindows(free int64) (err error) {
 	for dim := p.Whole.Dims - 1; dim >= 0; dim-- {
 		why := p.checkCut(dim, true)
 		if why == nil && p.findWindows(dim, int(min(chunks, maxChunks)), free) {
-			if why = p.Copies.BuildWindowed(p.HasLargeGroups()); why == nil {
+			if why = p.Windowed.Build(p.HasLargeGroups()); why == nil {
 				return nil
 			}
 		}

@@ -91,18 +91,18 @@ func TestChunksCoverTheLaunch(t *testing.T) {
 
 type fakeWindowed struct{ err error }
 
-func (f fakeWindowed) BuildWindowed(bool) error { return f.err }
+func (f fakeWindowed) Build(bool) error { return f.err }
 
 func TestArraysBeyondTheLargestBuffer(t *testing.T) {
 	dev, info := unknownGPU, *unknownGPU.Info
 	info.MaxBuffer, dev.Info = 1<<20, &info
 	args := slices.Repeat([]any{floats(4 << 20)}, 3)
 	k := kernelOn(t, dev, mulSource)
-	k.Copies = fakeWindowed{}
+	k.Windowed = fakeWindowed{}
 	if p := mustPlan(t, k, args...); !p.Stream.Windowed || p.Args[0].Route.Widest > 1<<20 {
 		t.Errorf("got\n%v", p)
 	}
-	k.Copies = fakeWindowed{errors.New("no copy")}
+	k.Windowed = fakeWindowed{errors.New("no copy")}
 	if err := k.NewPlan().Make(args, BuiltKernel); err == nil || !strings.Contains(err.Error(), "can't run in chunks: no copy") {
 		t.Errorf("got %v", err)
 	}
@@ -118,7 +118,7 @@ func TestWindowsAreRefusedWhereTheKernelCouldTell(t *testing.T) {
 		"get_global_offset(x[j] > 0)": "the global size or offset",
 	} {
 		k := kernelOn(t, dev, over("size_t j = get_global_id(1) * 1024 + i; y[j] = x[j] + "+value+";"))
-		k.Copies = fakeWindowed{}
+		k.Windowed = fakeWindowed{}
 		err := k.NewPlan().Make([]any{x, y, global(1008, 1024), local(8, 1), offset(16, 0)}, BuiltKernel)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", value, err)
@@ -131,7 +131,7 @@ func TestWindowsOfLongRows(t *testing.T) {
 	dev, info := nvidia, *nvidia.Info
 	info.MaxBuffer, dev.Info = 4*rows*columns/3, &info
 	k := kernelOn(t, dev, over("for (int j = 0; j < 32768; j++) y[i] += x[i * 32768 + j];"))
-	k.Copies = fakeWindowed{}
+	k.Windowed = fakeWindowed{}
 	x, y := floats(rows*columns), floats(rows)
 	if p := mustPlan(t, k, x, y, global(rows), local(75)); p.Stream.Step != 75 || p.Args[0].Route.Staged {
 		t.Errorf("a group's rows don't fit the staging memory, but got\n%v", p)

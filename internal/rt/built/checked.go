@@ -1,7 +1,6 @@
 package built
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 	"unique"
@@ -14,13 +13,13 @@ import (
 // Checked mode launches a copy of a kernel that checks its accesses. Each copy is built when it is first needed,
 // as a program of its own. The kernels of a private program share one, since they share its variables.
 
-// A Copy is a kernel's instrumented copy, and lives as long as the kernel's program.
+// A Copy is a kernel's instrumented or Windowed copy, and lives as long as the kernel's program.
 type Copy struct {
 	Object                *queue.Kernel
 	MaxGroup, LocalMemory int
 }
 
-// copies is what a Program has made for checked mode. Failures are kept too.
+// copies is the copies that a Program has made. Failures are kept too.
 type copies struct {
 	mu      sync.Mutex
 	sources map[string]attempt[*instrument.Program] // guarded by mu: by kernel, or "" for all
@@ -120,10 +119,7 @@ func (k *Kernel[D]) newCopy(program cl.Program, name string, want int) (*Copy, e
 	if err != nil {
 		return nil, err
 	}
-	params, err1 := h.NumArgs()
-	group, err2 := h.Limit(dev.ID, cl.KernelMaxWorkGroupSize)
-	local, err3 := h.Limit(dev.ID, cl.KernelLocalMem)
-	err = errors.Join(err1, err2, err3)
+	params, group, local, err := describe(h, dev.ID)
 	if err == nil && params != want {
 		err = fmt.Errorf("the driver's copy has %d parameters, not %d", params, want)
 	}

@@ -59,10 +59,7 @@ func (p *Program[D]) newKernel(signature *sig.Kernel) (*Kernel[D], error) {
 	if err != nil {
 		return nil, err
 	}
-	params, err1 := h.NumArgs()
-	group, err2 := h.Limit(dev.ID, cl.KernelMaxWorkGroupSize)
-	local, err3 := h.Limit(dev.ID, cl.KernelLocalMem)
-	err = errors.Join(err1, err2, err3)
+	params, group, local, err := describe(h, dev.ID)
 	if err == nil && params != len(signature.Params) {
 		err = fmt.Errorf("its declaration at %v has %d parameters, but the driver's kernel has %d", signature.Pos, len(signature.Params), params)
 	}
@@ -76,4 +73,12 @@ func (p *Program[D]) newKernel(signature *sig.Kernel) (*Kernel[D], error) {
 	}
 	code := queue.Code{Program: unique.Make([32]byte(p.key)), Kernel: name}
 	return &Kernel[D]{Program: p, Sig: signature, Record: p.Sigs.Record(name), MaxGroup: group, LocalMemory: local, Object: queue.NewKernel(h, params, code, newShape)}, nil
+}
+
+// describe returns a driver's kernel's number of parameters, its largest work-group, and its own local memory.
+func describe(h cl.Kernel, dev cl.Device) (params, group, local int, err error) {
+	params, err1 := h.NumArgs()
+	group, err2 := h.Limit(dev, cl.KernelMaxWorkGroupSize)
+	local, err3 := h.Limit(dev, cl.KernelLocalMem)
+	return params, group, local, errors.Join(err1, err2, err3)
 }
