@@ -1,9 +1,10 @@
 #!/bin/sh
-# Installs drivers that Debian lacks from conda-forge, each into .deps/NAME: conda.sh NAME...
+# Installs programs that Debian lacks from conda-forge, each into .deps/NAME: conda.sh NAME...
 #
-#   pocl   PoCL 6, which has PoCL-Remote and takes SPIR-V. The client of version 7.1 hangs now and then.
-#   pocl7  PoCL 7
-#   intel  Intel's CPU runtime
+#   pocl                   PoCL 6, which has PoCL-Remote and takes SPIR-V. The client of version 7.1 hangs now and then.
+#   pocl7                  PoCL 7
+#   intel                  Intel's CPU runtime
+#   golangci-lint-VERSION  the linter
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -25,6 +26,7 @@ for name; do
 	pocl) create 'pocl-cpu=6' 'pocl-remote=6' ;;
 	pocl7) create 'pocl-cpu=7' ;;
 	intel) create intel-opencl-rt ;;
-	*) echo "conda.sh: no driver is called $name" >&2; exit 2 ;;
+	golangci-lint-*) create "golangci-lint=${name#golangci-lint-}" ;;
+	*) echo "conda.sh: no program is called $name" >&2; exit 2 ;;
 	esac
 done

@@ -23,7 +23,11 @@ CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Stream|LargerThan|Star
 	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt
 
 step "tests under Oclgrind"
-go test -short -timeout 40m -exec "sh '$PWD/scripts/oclgrind.sh'" \
+# The search for races inside a kernel costs by the bytes of all buffers. These tests hold large ones, and would take a
+# minute each. Their subject is the host's side, so they get Oclgrind's other checks alone.
+large='^(TestUnreachableThingsAreFreed|TestEveryRouteFromManyGoroutines)$'
+go test -short -timeout 40m -run "$large" -exec "sh '$PWD/scripts/oclgrind.sh' --no-races" ./ocl/device ./ocl/launch
+go test -short -timeout 40m -skip "$large" -exec "sh '$PWD/scripts/oclgrind.sh'" \
 	./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt ./internal/trace ./internal/clc/instrument \
 	./examples/blur
 
