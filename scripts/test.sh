@@ -18,9 +18,32 @@ despite_remote_crash() {
 step "tests on the default device"
 go test -timeout 40m ./...
 
-step "race detector"
-CGO_ENABLED=1 go test -race -timeout 30m -run 'Goroutines|Stream|LargerThan|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail|Fake|Scratch' \
-	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt
+# The race detector's tests run beside the next steps, which would often leave a core idle.
+mkdir -p bin
+CGO_ENABLED=1 go test -race -p 1 -timeout 30m -run 'Goroutines|Stream|LargerThan|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail|Fake|Scratch' \
+	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt >bin/race.log 2>&1 &
+race=$!
+trap wait EXIT
+
+step "examples, also under Oclgrind"
+go build -o bin/ ./examples/...
+for example in vecmul matmul nbody jacobi precompiled generated cluster; do
+	bin/$example
+	OCL_CHECK=all bin/$example >/dev/null # each checks its own results
+done
+OCL_CACHE=off bin/tune -n 256 -plot bin/tune.png >bin/tune.log
+cat bin/tune.log
+grep -q '^rejected: wrong .* failed its check' bin/tune.log
+for example in vecmul "matmul -m 37 -k 20 -n 51" "nbody -n 32 -steps 20" "jacobi -n 8" precompiled; do
+	# shellcheck disable=SC2086 # the example's flags
+	sh scripts/oclgrind.sh bin/$example
+done
+
+step "the benchmark's checks"
+go run ./bench -small -rounds 1
+
+step "a module outside the checkout"
+sh scripts/outside.sh
 
 step "tests under Oclgrind"
 # The search for races inside a kernel costs by the bytes of all buffers. These tests hold large ones, and would take a
@@ -55,19 +78,9 @@ else
 	step "LEFT OUT: the strict layer and OCL_CHECK=all, which run over Intel's runtime"
 fi
 
-step "examples, also under Oclgrind"
-go build -o bin/ ./examples/...
-for example in vecmul matmul nbody jacobi precompiled generated cluster; do
-	bin/$example
-	OCL_CHECK=all bin/$example >/dev/null # each checks its own results
-done
-OCL_CACHE=off bin/tune -n 256 -plot bin/tune.png >bin/tune.log
-cat bin/tune.log
-grep -q '^rejected: wrong .* failed its check' bin/tune.log
-for example in vecmul "matmul -m 37 -k 20 -n 51" "nbody -n 32 -steps 20" "jacobi -n 8" precompiled; do
-	# shellcheck disable=SC2086 # the example's flags
-	sh scripts/oclgrind.sh bin/$example
-done
+step "race detector"
+wait $race || { cat bin/race.log; exit 1; }
+cat bin/race.log
 
 if [ -x .deps/pocl/bin/pocld ]; then
 	step "SPIR-V, on PoCL 6"
@@ -82,9 +95,3 @@ if [ -x .deps/pocl/bin/pocld ]; then
 else
 	step "LEFT OUT: SPIR-V and PoCL-Remote, which need micromamba, mamba or conda"
 fi
-
-step "the benchmark's checks"
-go run ./bench -small -rounds 1
-
-step "a module outside the checkout"
-sh scripts/outside.sh
