@@ -1,11 +1,9 @@
 package exec
 
 import (
-	"cmp"
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/driver"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -16,7 +14,7 @@ import (
 
 func describeDevice(d *rt.Device) plan.Device {
 	return plan.Device{
-		Info: &d.Info, Traits: &d.Traits, Sizes: cmp.Or(d.Options.Sizes, &driver.UsualSizes), Memory: deviceMemory{d}, ThreadStack: cl.ThreadStack(),
+		Info: &d.Info, Traits: &d.Traits, Sizes: &d.Sizes, Memory: deviceMemory{d}, ThreadStack: cl.ThreadStack(),
 		Check: d.Options.Check, MemoryCapped: d.Options.MemoryLimit != 0, SubBuffers: d.Can(cl.FnCreateSubBuffer),
 	}
 }

@@ -160,7 +160,11 @@ func Mapped(t *driver.Traits) {
 }
 
 // TinyChunks has even the smallest call streamed, on a device that Streams.
-var TinyChunks = driver.Sizes{MapUpTo: 4 << 20, MapStreamedUpTo: 16 << 20, Workers: 3, MostChunks: 7, LeastChunk: 1, UsualChunk: 1, LeastItems: 1}
+// Its staging memory is small, since Oclgrind's search for races costs by the bytes of all buffers.
+var TinyChunks = driver.Sizes{
+	Staging: 32 << 10, StagePlainFrom: 4 << 20, MapUpTo: 4 << 20, MapStreamedUpTo: 16 << 20,
+	Workers: 3, MostChunks: 7, LeastChunk: 1, UsualChunk: 1, LeastItems: 1,
+}
 
 // Routes opens the default device once for each way of moving small host arrays, until the test ends.
 func Routes(t testing.TB) map[string]*device.Device {

@@ -263,7 +263,7 @@ func (p *Plan) stages(a *Argument) bool {
 	if !a.Codec.Same || !a.Host.Contiguous() {
 		return true // it is repacked in the same copy
 	}
-	return p.Device.Traits.StagesPlain(size) && !p.Device.Memory.IsPinned(a.Host.Ptr, a.Size)
+	return p.Device.Sizes.StagesPlain(p.Device.Traits, size) && !p.Device.Memory.IsPinned(a.Host.Ptr, a.Size)
 }
 
 // guardSize returns a zone's bytes: at least two elements, and aligned so that a sub-buffer can follow.

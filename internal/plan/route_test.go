@@ -14,11 +14,11 @@ func TestRoutes(t *testing.T) {
 	const (
 		small    = 1000
 		medium   = driver.StageFrom / 4
-		large    = driver.StagePlainFrom / 4
 		adds     = "y[i] += x[i];"
 		assigns  = "y[i] = x[i];"
 		scribble = "x[i] += 1; y[i] = x[i];"
 	)
+	large := driver.UsualSizes.StagePlainFrom / 4
 	var (
 		up          = Route{Way: Copied, Upload: true, Obstacle: OwnMemory}
 		both        = Route{Way: Copied, Upload: true, Download: true, Obstacle: OwnMemory}

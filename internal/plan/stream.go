@@ -9,7 +9,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/bounds"
 	"github.com/oclrun/oclrun/internal/clc/sig"
-	"github.com/oclrun/oclrun/internal/driver"
 )
 
 // A Stream is a launch in chunks of work-items, each at its own offset. Several workers take chunks in turn. For
@@ -133,7 +132,7 @@ func (p *Plan) chunksToStage() int64 {
 			down += a.Moved().Len()
 		}
 	}
-	return max(up, down)/(driver.StagingSize*15/16) + 1
+	return max(up, down)/int64(p.Device.Sizes.Staging*15/16) + 1
 }
 
 // streamInWindows finds chunks whose windows fit some free bytes, beside the arrays that travel whole.
@@ -355,7 +354,7 @@ func (p *Plan) fitsStaging() bool {
 			down += StagedSize(a.Route.Widest)
 		}
 	}
-	return max(up, down) <= driver.StagingSize
+	return max(up, down) <= p.Device.Sizes.Staging
 }
 
 // stagesWindows reports whether a Streamed array's windows pass through the staging memory.

@@ -51,9 +51,12 @@ type (
 // newDevice takes over context and the adopted queue.
 func (r *Runtime) newDevice(f Found, opts Options, context cl.Context, adopted queue.Adopted) (*Device, error) {
 	d := &Device{Options: opts}
-	d.Device = core.Device{Info: f.Info, Traits: driver.TraitsOf(&f.Info), Platform: f.Platform, ID: f.ID, Context: context}
+	d.Device = core.Device{Info: f.Info, Traits: driver.TraitsOf(&f.Info), Sizes: driver.UsualSizes, Platform: f.Platform, ID: f.ID, Context: context}
 	if opts.Traits != nil {
 		d.Traits = *opts.Traits
+	}
+	if opts.Sizes != nil {
+		d.Sizes = *opts.Sizes
 	}
 	slog.Debug("ocl: traits", "device", d.Info.Name, "traits", d.Traits)
 	if d.Traits.NotThreadSafe {

@@ -12,6 +12,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	"github.com/oclrun/oclrun/internal/config"
+	"github.com/oclrun/oclrun/internal/driver"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/ocltest/sample"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -85,6 +86,10 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 		}
 		return (*ocl.Device)(rt.NewHandle(d)), nil
 	}
+	// Sizes and an array that are both a sixteenth of the usual take the same calls.
+	smallStaging := driver.UsualSizes
+	smallStaging.Staging /= 16
+	smallStaging.StagePlainFrom /= 16
 	cache := os.Getenv("OCL_CACHE")
 	build := func(a *attempt) *ocl.Program { return keep(ocl.Build(sample.AddSource, ocl.On(a.dev)))(a) }
 	host := func(a *attempt) { a.add(build(a), 65) }
@@ -116,7 +121,7 @@ func TestEveryDriverCallMayFail(t *testing.T) {
 			defer a.t.Setenv("OCL_CACHE", cache)
 			a.add(keep(ocl.Build(sample.AddSource, ocl.Link(keep(ocl.Compile("int one(void) { return 1; }", ocl.On(a.dev)))(a))))(a), 64)
 		}},
-		"staged":           {rt.Options{Traits: staged}, func(a *attempt) { a.add(build(a), 1<<20); host(a) }},
+		"staged":           {rt.Options{Traits: staged, Sizes: &smallStaging}, func(a *attempt) { a.add(build(a), smallStaging.StagePlainFrom/4); host(a) }},
 		"mapped":           {rt.Options{Traits: ot.Traits(t, ot.Mapped), Sizes: &ot.TinyChunks}, func(a *attempt) { a.add(build(a), 192) }},
 		"resident":         {scenario: resident},
 		"checked host":     {rt.Options{Check: config.Check{On: true, All: true}}, host},

@@ -16,7 +16,8 @@ import (
 
 func TestSizesAroundEveryThreshold(t *testing.T) {
 	ot.EachPath(t, func(t *testing.T, dev *ocl.Device) {
-		thresholds := []int{4096, 16 << 10, driver.StageFrom, transfer.ChunkSize / 2, driver.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), transfer.MaxStagers) * transfer.ChunkSize}
+		sizes := &driver.UsualSizes
+		thresholds := []int{4096, 16 << 10, driver.StageFrom, sizes.StagedChunk() / 2, sizes.StagePlainFrom, 4 * min(runtime.GOMAXPROCS(0), transfer.MaxStagers) * sizes.StagedChunk()}
 		add := sample.Kernel(t, sample.AddSource, "add", ocl.On(dev))
 		for _, bytes := range thresholds[:ot.Scale(t, shorter(len(thresholds), 3), 1)] {
 			for _, shift := range []int{-1, 0, 1} { // of the length, and of the start too
@@ -101,7 +102,7 @@ func TestLargeCallHoldsNoCopy(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		ot.Check(t, sample.RunMul(a, ocl.Convert(wide), c, ocl.On(dev)))
 		runtime.ReadMemStats(&after)
-		if extra := after.TotalAlloc - before.TotalAlloc; extra > uint64(min(max(runtime.GOMAXPROCS(0), 2), transfer.MaxStagers)*driver.StagingSize+transfer.ChunkSize) {
+		if extra := after.TotalAlloc - before.TotalAlloc; extra > uint64(min(max(runtime.GOMAXPROCS(0), 2), transfer.MaxStagers)*driver.UsualSizes.Staging+driver.UsualSizes.StagedChunk()) {
 			t.Errorf("the call allocated %d bytes", extra)
 		}
 		ot.Equal(t, c, sample.Constant(n, float32(6)))

@@ -14,6 +14,7 @@ import (
 type Device struct {
 	Info     driver.Info
 	Traits   driver.Traits
+	Sizes    driver.Sizes
 	Platform cl.Platform
 	ID       cl.Device
 	Context  cl.Context

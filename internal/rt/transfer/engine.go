@@ -48,7 +48,7 @@ func (e *Engine) Free() {
 	e.unpinAll()
 }
 
-// Borrow returns one thread's staging memory, of driver.StagingSize bytes, and what gives it back. That must be
+// Borrow returns one thread's staging memory, of Sizes.Staging bytes, and what gives it back. That must be
 // called after an error too.
 func (e *Engine) Borrow() (staging []byte, giveBack func(), err error) {
 	w := <-e.stagers
@@ -56,7 +56,7 @@ func (e *Engine) Borrow() (staging []byte, giveBack func(), err error) {
 		w, err = newStager(e.dev)
 	}
 	if err == nil {
-		staging = unsafe.Slice(&w.slots[0][0], driver.StagingSize)
+		staging = unsafe.Slice(&w.slots[0][0], e.dev.Sizes.Staging)
 	}
 	return staging, func() { e.stagers <- w }, err
 }
@@ -73,5 +73,5 @@ func (e *Engine) stages(m *Move) bool {
 	case !m.Verbatim():
 		return true
 	}
-	return e.dev.Traits.StagesPlain(size) && !e.IsPinned(m.Host.Ptr, size)
+	return e.dev.Sizes.StagesPlain(&e.dev.Traits, size) && !e.IsPinned(m.Host.Ptr, size)
 }

@@ -14,16 +14,14 @@ import (
 	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
+// MaxStagers is the most threads that a staged transfer has.
+//
 // A GPU reads pageable memory at 5 to 8 GB/s and pinned memory at 50. So large
 // arrays are copied into pinned chunks by several threads, each with a queue of
 // its own. Repacking and conversion happen in that same copy. A transfer costs
 // NVIDIA some 30 µs whatever its size, so chunks can't be small, and more than
 // eight threads gain nothing.
-const (
-	ChunkSize  = 2 << 20
-	minChunk   = 1 << 20
-	MaxStagers = 8
-)
+const MaxStagers = 8
 
 // A stager is one thread's queue and its staging memory, which begins with its two chunks. It belongs to whoever took it from the engine.
 type stager struct {
@@ -69,15 +67,16 @@ func newStager(d *core.Device) (*stager, error) {
 		return nil, err
 	}
 	w := &stager{queue: q, traits: &d.Traits}
+	size, chunkSize := d.Sizes.Staging, d.Sizes.StagedChunk()
 	var p unsafe.Pointer
 	if !d.Traits.PinnedIsFaster {
-		p = unsafe.Pointer(new([driver.StagingSize]byte))
+		p = unsafe.Pointer(&make([]byte, size)[0])
 		w.pinner.Pin(p)
-	} else if w.mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, driver.StagingSize, nil); err == nil {
-		p, err = q.Map(w.mem, cl.MapRead|cl.MapWrite, 0, driver.StagingSize, w.nextEvent())
+	} else if w.mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemAllocHostPtr, size, nil); err == nil {
+		p, err = q.Map(w.mem, cl.MapRead|cl.MapWrite, 0, size, w.nextEvent())
 	}
 	if err == nil {
-		w.slots = [2][]byte{layout.Bytes(p, ChunkSize), layout.Bytes(unsafe.Add(p, ChunkSize), ChunkSize)}
+		w.slots = [2][]byte{layout.Bytes(p, chunkSize), layout.Bytes(unsafe.Add(p, chunkSize), chunkSize)}
 	}
 	if w.event != 0 {
 		err = w.wait()
@@ -129,10 +128,12 @@ func (o *Op) stage(p queue.Phase) error {
 	for _, m := range j.moves {
 		total += m.Size()
 	}
+	chunkSize := o.engine.dev.Sizes.StagedChunk()
+	minChunk := chunkSize / 2
 	workers := max(min(o.engine.workers, total/minChunk), 1)
 	j.engine, j.upload, j.size = o.engine, p == queue.Uploading, minChunk
-	if total > 4*workers*ChunkSize {
-		j.size = ChunkSize
+	if total > 4*workers*chunkSize {
+		j.size = chunkSize
 	}
 	j.next.Store(0)
 	if j.work == nil {
@@ -215,7 +216,7 @@ func (w *stager) upload(j *job) error {
 			err = w.wait()
 		}
 		if err == nil {
-			err = w.queue.Write(c.Mem, len(c.data) > ChunkSize, c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), w.nextEvent())
+			err = w.queue.Write(c.Mem, len(c.data) > len(w.slots[slot]), c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), w.nextEvent())
 		}
 		if err == nil {
 			err = w.flush()
@@ -232,7 +233,7 @@ func (w *stager) download(j *job) error {
 	for slot := 0; ; slot ^= 1 {
 		c := j.take(w.slots[slot])
 		if c.Move != nil {
-			err := w.queue.Read(c.Mem, len(c.data) > ChunkSize, c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), w.nextEvent())
+			err := w.queue.Read(c.Mem, len(c.data) > len(w.slots[slot]), c.offset(), len(c.data), unsafe.Pointer(&c.data[0]), w.nextEvent())
 			if err == nil {
 				err = w.flush()
 			}
