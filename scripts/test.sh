@@ -1,97 +1,74 @@
 #!/bin/sh
 # Runs every test. `make test` installs what they need first.
+#
+# It builds each package's tests once, and then runs the jobs of job.sh several at a time.
 set -eu
 cd "$(dirname "$0")/.."
-step() { printf '\n== %s\n' "$*"; }
 
-# PoCL-Remote 6 now and then writes a time over its caller's stack. A command that dies in the driver gets three more tries.
-despite_remote_crash() {
-	for try in 1 2 3 4; do
-		"$@" >bin/remote.log 2>&1 && { cat bin/remote.log; return; }
-		grep -q 'signal arrived during cgo execution' bin/remote.log || break
-		echo "try $try died in the driver"
-	done
-	cat bin/remote.log
-	return 1
+# tested prints the folders of those packages that have tests.
+tested() {
+	go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' "$@" >bin/packages
+	sed "s|^$(go list -m)|.|" bin/packages
 }
 
-step "tests on the default device"
-go test -timeout 40m ./...
+# on SETTING PACKAGE... prints a job for each package.
+on() {
+	setting=$1
+	shift
+	packages=$(tested "$@")
+	for package in $packages; do
+		echo "$setting $package"
+	done
+}
 
-# The race detector's tests run beside the next steps, which would often leave a core idle.
-mkdir -p bin
-CGO_ENABLED=1 go test -race -p 1 -timeout 30m -run 'Goroutines|Stream|LargerThan|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail|Fake|Scratch' \
-	./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt >bin/race.log 2>&1 &
-race=$!
-trap wait EXIT
+on_driver() {
+	on "$1" ./ocl/... ./cmd/oclrun ./examples/... ./internal/cl/... ./internal/cltest/... ./internal/kit ./internal/rt \
+		./internal/trace ./internal/bounds/oracle ./internal/clc/instrument
+}
 
-step "examples, also under Oclgrind"
-go build -o bin/ ./examples/...
-for example in vecmul matmul nbody jacobi precompiled generated cluster; do
-	bin/$example
-	OCL_CHECK=all bin/$example >/dev/null # each checks its own results
-done
-OCL_CACHE=off bin/tune -n 256 -plot bin/tune.png >bin/tune.log
-cat bin/tune.log
-grep -q '^rejected: wrong .* failed its check' bin/tune.log
-for example in vecmul "matmul -m 37 -k 20 -n 51" "nbody -n 32 -steps 20" "jacobi -n 8" precompiled; do
-	# shellcheck disable=SC2086 # the example's flags
-	sh scripts/oclgrind.sh bin/$example
-done
+left_out() { echo "LEFT OUT, for want of micromamba, mamba or conda: $*" >&2; }
 
-step "the benchmark's checks"
-go run ./bench -small -rounds 1
-
-step "a module outside the checkout"
-sh scripts/outside.sh
-
-step "tests under Oclgrind"
-# The search for races inside a kernel costs by the bytes of all buffers. These tests hold large ones, and would take a
-# minute each. Their subject is the host's side, so they get Oclgrind's other checks alone.
-large='^(TestUnreachableThingsAreFreed|TestEveryRouteFromManyGoroutines)$'
-go test -short -timeout 40m -run "$large" -exec "sh '$PWD/scripts/oclgrind.sh' --no-races" ./ocl/device ./ocl/launch
-go test -short -timeout 40m -skip "$large" -exec "sh '$PWD/scripts/oclgrind.sh'" \
-	./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt ./internal/trace ./internal/clc/instrument \
-	./examples/blur
-
-# The packages whose tests call a driver.
-on_driver="./ocl/... ./cmd/oclrun ./examples/... ./internal/cl/... ./internal/cltest/... ./internal/kit ./internal/rt ./internal/trace ./internal/bounds/oracle ./internal/clc/instrument"
-for driver in intel pocl7; do
-	if [ -d .deps/$driver ]; then
-		step "short tests on $driver"
-		# shellcheck disable=SC2086 # one word a package
-		go test -short -timeout 20m -exec "sh '$PWD/scripts/on.sh' $driver" $on_driver
+# The long jobs come first, so that no core waits for one at the end.
+list_jobs() {
+	echo race
+	on default ./...
+	echo examples
+	echo bench
+	echo outside
+	on oclgrind ./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt \
+		./internal/trace ./internal/clc/instrument ./examples/blur
+	if [ -d .deps/pocl7 ]; then
+		on_driver pocl7
 	else
-		step "LEFT OUT: $driver, which needs micromamba, mamba or conda"
+		left_out "PoCL 7"
 	fi
-done
+	if [ -d .deps/intel ]; then
+		on checked ./ocl ./ocl/buffers ./ocl/cluster ./ocl/launch ./ocl/linalg ./ocl/program ./ocl/tune ./examples/...
+		on_driver intel
+		on_driver strict
+	else
+		left_out "Intel's runtime, and the strict layer and OCL_CHECK=all over it"
+	fi
+}
 
-if [ -d .deps/intel ]; then
-	step "short tests under the strict layer, over Intel's runtime"
-	# shellcheck disable=SC2086 # one word a package
-	OCLTEST_STRICT=1 go test -count=1 -short -timeout 20m -exec "sh '$PWD/scripts/on.sh' intel" $on_driver
+mkdir -p bin
+rm -rf bin/tests bin/logs
+all=$(tested ./...)
+# Go's compiler and linker are faster with fewer garbage collections.
+# shellcheck disable=SC2086 # one word a package
+GOGC=400 go test -c -ldflags='-s -w' -o bin/tests/ $all
+GOGC=400 go build -ldflags='-s -w' -o bin/ ./examples/...
 
-	step "short tests with every access checked, on Intel's runtime"
-	OCL_CHECK=all go test -count=1 -short -timeout 20m -exec "sh '$PWD/scripts/on.sh' intel" \
-		./ocl ./ocl/buffers ./ocl/cluster ./ocl/launch ./ocl/linalg ./ocl/program ./ocl/tune ./examples/...
-else
-	step "LEFT OUT: the strict layer and OCL_CHECK=all, which run over Intel's runtime"
+# A test often waits for its driver or for a child process, so one more job runs than there are cores.
+list_jobs >bin/jobs
+if ! xargs -L 1 -P $(($(nproc) + 1)) sh scripts/job.sh <bin/jobs; then
+	echo "Some jobs have failed. Each has a line above that begins with FAIL." >&2
+	exit 1
 fi
 
-step "race detector"
-wait $race || { cat bin/race.log; exit 1; }
-cat bin/race.log
-
 if [ -x .deps/pocl/bin/pocld ]; then
-	step "SPIR-V, on PoCL 6"
-	go test -c -o bin/program.test ./ocl/program
-	(cd ocl/program && PATH=$PWD/../../.deps/pocl/bin:$PATH OCL_DEVICE=cpu OCL_ICD_VENDORS=$PWD/../../.deps/pocl/etc/OpenCL/vendors \
-		../../bin/program.test -test.v -test.run PortableBinaries >../../bin/spirv.log) || { cat bin/spirv.log; exit 1; }
-	grep 'mul.spv taken: true' bin/spirv.log
-
-	step "two PoCL-Remote servers, one of which is killed"
-	despite_remote_crash sh scripts/remote.sh bin/cluster -devices remote -n 200000
-	despite_remote_crash go test -count=1 -v -tags remote -run Remote -exec "sh '$PWD/scripts/remote.sh'" ./ocl/cluster
+	sh scripts/job.sh spirv
+	sh scripts/job.sh remote
 else
-	step "LEFT OUT: SPIR-V and PoCL-Remote, which need micromamba, mamba or conda"
+	left_out "SPIR-V and PoCL-Remote"
 fi
