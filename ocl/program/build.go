@@ -117,7 +117,7 @@ func (u *unit) build(key built.Key) (*rt.Program, error) {
 	start := time.Now()
 	o := &origin{
 		key: key, cache: diskcache.Default(), digest: u.identify(), includes: u.searches(), flags: u.Flags,
-		library: u.library, looksForFiles: len(u.src.Searches) > 0, environment: currentOptions(&u.dev.Info),
+		library: u.library, looksForFiles: u.src.LooksForFiles, environment: currentOptions(&u.dev.Info),
 		recipe: recipe{text: u.src.text(), flags: strings.Join(u.Flags, " ")},
 	}
 	o.source, o.libraries = u.portableSource()

@@ -65,6 +65,8 @@ type Result struct {
 	Files []string
 	// Searches lists each time that a file was looked for, in order.
 	Searches []Search
+	// LooksForFiles says that one of them asked a file system, whose answer may change.
+	LooksForFiles bool
 	// Tokens is the expanded text. Its last token is of kind EOF.
 	Tokens []Token
 	// Pragmas lists, in order, the pragmas that aren't the preprocessor's own.

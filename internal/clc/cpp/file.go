@@ -208,6 +208,7 @@ func (p *preprocessor) find(operand []Token, next bool) (found string, dir int, 
 	}
 	var tried []string
 	for dir = first; dir < len(p.cfg.IncludeDirs); dir++ {
+		p.LooksForFiles = true
 		folder := filepath.Dir(p.file.path)
 		if dir >= 0 {
 			folder = p.cfg.IncludeDirs[dir]
@@ -232,6 +233,9 @@ func (p *preprocessor) find(operand []Token, next bool) (found string, dir int, 
 		}
 		tried = append(tried, folder)
 	}
+	if found = "<" + name + ">"; IsShipped(found) && first <= len(p.cfg.IncludeDirs) {
+		return found, len(p.cfg.IncludeDirs), nil
+	}
 	return "", 0, fmt.Errorf("%s: %w in the folders %q", header, fs.ErrNotExist, tried)
 }
 
@@ -247,6 +251,9 @@ func (p *preprocessor) stat(name string) (fs.FileInfo, error) {
 func (p *preprocessor) read(name string) (string, error) {
 	if text, ok := p.texts[name]; ok {
 		return text, nil
+	}
+	if IsShipped(name) {
+		return shipped[name], nil
 	}
 	fsys := p.cfg.FS
 	if p.onDisk(name) {
@@ -295,7 +302,7 @@ func ReadFile(fsys fs.FS, name string) ([]byte, error) {
 
 // identity returns the same string for all paths to one file, for #pragma once.
 func (p *preprocessor) identity(name string) string {
-	if !p.onDisk(name) {
+	if !p.onDisk(name) || IsShipped(name) {
 		return path.Clean(name)
 	}
 	if abs, err := filepath.Abs(name); err == nil {
