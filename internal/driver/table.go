@@ -36,8 +36,10 @@ var table = []struct {
 		t.ConcurrentWrites = true      // it is known to keep every part that is written
 		t.UnderstatesGroupLimit = true // it reports 256 for kernels that run with 1,024
 		t.LinkedPrintfCrashes = true   // in clCreateKernel
+		t.GroupsMakeProgress = true    // a group keeps its place on a compute unit until it ends
 
 		t.FewerRegisters = "-cl-nv-maxrregcount=64" // a group has 65,536
+		t.OffsetBits = 31                           // it cuts an offset to an int, though the ids themselves have 64 bits
 	}},
 	{isDiscreteNVIDIA, func(t *Traits, i *Info) {
 		t.MapsHostMemory = i.Has("cl_nv_create_buffer") // a launch on it takes half the time of one with transfers
@@ -91,6 +93,7 @@ var table = []struct {
 		t.Simulator = true             // a few million instructions a second
 		t.NotThreadSafe = true         // it expects one caller at a time
 		t.ChecksAccesses = true        // but it sees an overrun only past the buffer's true end
+		t.InliningStructsFails = true  // it lacks the intrinsic that LLVM then leaves behind
 		t.LinksMissingFunctions = true // its linker gives no error
 		t.QuotesByLineNumber = true    // it takes the number from the debug information, and the line from the text
 	}},

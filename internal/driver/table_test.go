@@ -28,11 +28,11 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		"unknown CPU": {device("Abacus", "OpenCL 3.0", "cpu", true, 0), "UsesHostMemory"},
 		"H100": {
 			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", false, 90),
-			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts PinnedIsFaster MapsHostMemory Streams PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit FewerRegisters=-cl-nv-maxrregcount=64 LinkedPrintfCrashes PTX=90",
+			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts PinnedIsFaster MapsHostMemory Streams PacksSmallInputs BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit OffsetBits=31 FewerRegisters=-cl-nv-maxrregcount=64 LinkedPrintfCrashes GroupsMakeProgress PTX=90",
 		},
 		"integrated NVIDIA": {
 			device("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", "gpu", true, 87),
-			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts UsesHostMemory BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit FewerRegisters=-cl-nv-maxrregcount=64 LinkedPrintfCrashes PTX=87",
+			"StartsUnflushed WaitsByFinish BoundsItsQueue HidesNoFailure AllocatesAtOnce SlowContexts UsesHostMemory BlockingReadIsFaster ConcurrentWrites UnderstatesGroupLimit OffsetBits=31 FewerRegisters=-cl-nv-maxrregcount=64 LinkedPrintfCrashes GroupsMakeProgress PTX=87",
 		},
 		"PoCL 3": {
 			device(pocl, "OpenCL 3.0 PoCL 3.1+debian  Linux", "cpu", true, 0),
@@ -57,7 +57,7 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		"Intel's CPU runtime":     {intel("cpu", "2026.22.10.0.01_160000"), "AllocatesAtOnce UsesHostMemory HostMemoryIsCoherent"},
 		"Intel's old CPU runtime": {intel("cpu", "1.2.0.25"), "UsesHostMemory"},
 		"Intel's GPU":             {intel("gpu", "2026.1"), "UsesHostMemory"},
-		"Oclgrind":                {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "AllocatesAtOnce NotThreadSafe ChecksAccesses LinksMissingFunctions QuotesByLineNumber Simulator"},
+		"Oclgrind":                {device("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)", "cpu", false, 0), "AllocatesAtOnce NotThreadSafe ChecksAccesses LinksMissingFunctions QuotesByLineNumber InliningStructsFails Simulator"},
 	} {
 		got := TraitsOf(&test.info).String()
 		if got != test.want {

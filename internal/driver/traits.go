@@ -71,6 +71,8 @@ type Traits struct {
 	// UnderstatesGroupLimit says that a kernel may run in larger groups than the
 	// driver reports for it, and that the driver refuses those that are too large.
 	UnderstatesGroupLimit bool
+	// OffsetBits is how many bits of a global offset reach the kernel, or 0 if all do.
+	OffsetBits int
 	// FewerRegisters is the compiler's flag that makes any kernel fit the device's largest group.
 	FewerRegisters string
 	// GroupOnThreadStack says that the private variables of a whole work-group lie on
@@ -93,8 +95,13 @@ type Traits struct {
 	// QuotesByLineNumber says that a report on line n of any file quotes the nth line of the text that the program
 	// was built from, whatever #line says, and nothing if the program came from a binary.
 	QuotesByLineNumber bool
+	// InliningStructsFails says that a kernel may not load once the optimizer has inlined a function that returns a struct.
+	InliningStructsFails bool
 	// LinkedPrintfCrashes says that a linked program which calls printf works only once it is loaded from its binary.
 	LinkedPrintfCrashes bool
+	// GroupsMakeProgress says that a work-group which has begun goes on while others of its launch wait for it,
+	// and that they see what it stores through a volatile pointer.
+	GroupsMakeProgress bool
 	// PTX is the compute capability of a device that runs NVIDIA's instruction
 	// set, 90 for 9.0. Kernels that are tuned for those suit it.
 	PTX int
@@ -106,6 +113,9 @@ type Traits struct {
 
 // SmallGrid is the global size from which a driver with CompilesPerShape uses other code.
 const SmallGrid = 65535
+
+// TakesOffset reports whether a launch may have a global offset.
+func (t *Traits) TakesOffset(offset int) bool { return t.OffsetBits == 0 || offset>>t.OffsetBits == 0 }
 
 // String lists the traits that are set.
 func (t Traits) String() string {

@@ -65,7 +65,8 @@ func (g *Geometry) start(rule GlobalRule, dims int) {
 	g.Whole.Dims, g.Whole.Global = dims, [3]int{1, 1, 1}
 }
 
-func (g *Geometry) settleRanges() {
+func (p *Plan) settleRanges() {
+	g := &p.Geometry
 	g.Ranges = g.Ranges[:0]
 	if g.Empty() {
 		return
@@ -77,6 +78,10 @@ func (g *Geometry) settleRanges() {
 	g.Ranges = append(g.Ranges, g.Whole)
 	body, tail := &g.Ranges[0], &g.Ranges[1]
 	body.Global[0] -= g.Tail
-	tail.Offset[0] += body.Global[0]
 	tail.Global[0], tail.Local[0] = g.Tail, g.tailGroup
+	if p.Device.Traits.TakesOffset(tail.Offset[0] + body.Global[0]) {
+		tail.Offset[0] += body.Global[0]
+	} else { // the tail gets the first ids
+		body.Offset[0] += g.Tail
+	}
 }

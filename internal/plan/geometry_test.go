@@ -143,3 +143,25 @@ func TestGroupLimitThatTheDriverUnderstates(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestNoOffsetIsLargerThanTheDriverTakes(t *testing.T) {
+	dev, traits := nvidia, *nvidia.Traits
+	traits.OffsetBits, dev.Traits = 20, &traits
+	const n = 4<<20 + 5
+	k := kernelOn(t, dev, over("y[i] = x[i];"))
+	p := mustPlan(t, k, floats(n), floats(n))
+	want := []Range{
+		{Dims: 1, Offset: [3]int{5}, Global: [3]int{n - 5, 1, 1}, Local: [3]int{256, 1, 1}},
+		{Dims: 1, Global: [3]int{5, 1, 1}, Local: [3]int{5, 1, 1}},
+	}
+	if !slices.Equal(p.Ranges, want) || p.Stream.Chunks > 0 {
+		t.Errorf("got %+v in %d chunks", p.Ranges, p.Stream.Chunks)
+	}
+	if p := mustPlan(t, k, floats(n), floats(n), global(1009), offset(1<<20-1)); len(p.Ranges) != 1 {
+		t.Errorf("got %+v", p.Ranges)
+	}
+	err := k.NewPlan().Make([]any{floats(n), floats(n), global(1), offset(1 << 20)}, BuiltKernel)
+	if err == nil || !strings.Contains(err.Error(), "keeps only 20 bits") {
+		t.Errorf("got %v", err)
+	}
+}

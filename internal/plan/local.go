@@ -133,7 +133,7 @@ const (
 // one of a few fixed sizes and a tail at an offset, where the kernel can't tell.
 func (p *Plan) chooseLocal() {
 	usage, info := &p.Sig.Usage, p.Device.Info
-	maySplit := usage.Known && !usage.Group && !usage.Grid && info.OpenCL >= 110
+	maySplit := usage.Known && !usage.Group && !usage.Grid && info.OpenCL >= 110 && p.Device.Traits.TakesOffset(p.Whole.Offset[0]+cpuHugeGroup)
 	most := min(p.MaxGroup, info.MaxWorkItemSizes[0], p.roomyGroup())
 	if p.Device.Traits.CompilesPerShape || info.Type == "cpu" {
 		p.chooseFromFewSizes(most, maySplit)

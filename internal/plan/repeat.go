@@ -96,6 +96,9 @@ func (p *Plan) repeatArgument(a *Argument, v any) Likeness {
 	case a.Kind == LocalMemory:
 		again := p.Face.asArg(v)
 		same = again != nil && again.wrap == localMem && again.local == a.local
+	case a.Kind == NullPointer:
+		again := p.Face.asArg(v)
+		same = again != nil && again.wrap == null
 	case a.wrap != 0:
 	case a.Kind == ResidentArray:
 		a.value = v

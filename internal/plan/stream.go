@@ -194,6 +194,8 @@ func (p *Plan) checkCut(dim int, windowed bool) error {
 		return errors.New("checked mode must see it whole")
 	case p.Device.Info.OpenCL < 110:
 		return errors.New("the device takes no offsets")
+	case !p.Device.Traits.TakesOffset(p.Whole.Offset[dim] + p.Whole.Global[dim] - 1):
+		return fmt.Errorf("the device takes no offsets of more than %d bits", p.Device.Traits.OffsetBits)
 	case p.HasVariables || p.Sig.MayEnqueue():
 		return errors.New("the program has variables or enqueues work")
 	}

@@ -32,6 +32,9 @@ func (a Arg) With(w Wrap) Arg {
 	return a
 }
 
+// Unwrap returns the value, which is nil for LocalMem and Null, and its wrappers.
+func (a Arg) Unwrap() (any, Wrap) { return a.value, a.wrap }
+
 // LocalMem stands for n elements of local memory.
 func LocalMem(n int) Arg { return Arg{wrap: localMem, local: n} }
 
