@@ -3,8 +3,10 @@ package kit
 import (
 	"reflect"
 
+	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/rt/memory"
+	"github.com/oclrun/oclrun/internal/rt/transfer"
 )
 
 // A Loan is a block of the device's pool that serves as a buffer of T, with any
@@ -44,6 +46,12 @@ func Borrow[T any](d *rt.Device, n int) (*Loan[T], error) {
 
 // Len returns the number of elements.
 func (l *Loan[T]) Len() int { return l.Mem.Size / int(l.Mem.Elem.Size()) }
+
+// ReadAt waits for the work on l, and fills dst with the bytes from an offset.
+func (l *Loan[T]) ReadAt(dst []byte, offset int) error {
+	move := transfer.Move{Mem: l.Mem.Store(), Offset: offset, Host: layout.FlatBytes(dst), Codec: layout.Raw(1)}
+	return rt.Do(func(o *rt.Op) error { return o.ReadBack(move) }, rt.Use{Mem: l.Mem})
+}
 
 // GiveBack waits until no queued work uses the block, as the pool requires, and
 // returns it. It may be called on nil.

@@ -99,7 +99,7 @@ func (m *matcher) numbers(from Num, want *sig.Type, host, device, n int) error {
 		return ErrMismatch
 	case m.sameBits(from, to, want.Enum):
 		m.add(part{host: host, device: device, n: n * to.Size})
-	case m.convert && from.Kind != sig.Bool && to.Kind != sig.Bool:
+	case m.convert && to.Kind != sig.Bool && (from.Kind != sig.Bool || to.Kind != sig.Float):
 		m.Converts = true
 		m.Narrows = m.Narrows || !from.holds(to)
 		m.add(part{host: host, device: device, n: n, from: from, to: to})

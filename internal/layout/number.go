@@ -158,6 +158,9 @@ func (n Num) encode(v value) (uint64, error) {
 		}
 	}
 	mask := ^uint64(0) >> (64 - 8*n.Size)
+	if n.Kind == sig.Bool {
+		mask = 1
+	}
 	switch {
 	case n.Kind != sig.Int && !v.negative && v.magnitude <= mask,
 		n.Kind == sig.Int && !v.negative && v.magnitude <= mask/2:

@@ -17,7 +17,8 @@
 //
 // Each field says which lock guards it. A goroutine takes locks only in this order:
 //
-//  1. A hold (Op.Hold) on the allocations of an operation, all at once. Holds on
+//  1. A reservation (Reserve) of the allocations of several operations, all at once;
+//     then a hold (Op.Hold) on those of one operation, all at once too. Holds on
 //     two devices go by the devices' addresses. A hold is a flag and not a mutex,
 //     since it may pass to another goroutine. Next comes package exec's windowRoom.
 //  2. queue.Order.mu, one for each allocation, by rising id.

@@ -35,6 +35,8 @@ type Mem struct {
 	ref        queue.Ref
 	owner      weak.Pointer[MemHandle]
 	released   sync.Once
+	passOnce   sync.Once
+	pass       *MemHandle // see Pass
 }
 
 // Store returns the whole allocation, which transfers address with Offset.

@@ -12,15 +12,17 @@ import (
 // An operation has the allocation to itself in one of two ways. A launch keeps
 // mu locked from reading the histories until its own work is in them. Longer
 // operations, which may pass from goroutine to goroutine, set held instead.
+// A series of operations sets reserved; see Reserve.
 type Order struct {
 	id uint64 // several are locked by rising id
 
-	mu      sync.Mutex
-	held    bool      // guarded by mu
-	unheld  sync.Cond // on mu
-	used    history   // guarded by mu: reads and writes
-	written history   // guarded by mu
-	outcome *outcome  // guarded by mu: that of the last write, unless it is known to be harmless
+	mu       sync.Mutex
+	held     bool      // guarded by mu
+	reserved bool      // guarded by mu
+	unheld   sync.Cond // on mu
+	used     history   // guarded by mu: reads and writes
+	written  history   // guarded by mu
+	outcome  *outcome  // guarded by mu: that of the last write, unless it is known to be harmless
 }
 
 // NewOrder returns the order of an allocation that nothing has used.
@@ -89,7 +91,11 @@ func (h *history) pending(s *Set) laneMask {
 type Ref struct {
 	order  *Order
 	closed bool // guarded by order.mu
+	passes bool // it is for the one who has reserved the allocation
 }
+
+// mustWait reports, with the order locked, whether another has the allocation to itself.
+func (r *Ref) mustWait() bool { return r.order.held || r.order.reserved && !r.passes }
 
 // Ref returns a new reference to o's allocation.
 func (o *Order) Ref() Ref { return Ref{order: o} }
@@ -110,10 +116,10 @@ func (r *Ref) Close(wait bool) (closed bool) {
 	order := r.order
 	order.mu.Lock()
 	defer order.mu.Unlock()
-	for wait && order.held && !r.closed {
+	for wait && r.mustWait() && !r.closed {
 		order.unheld.Wait()
 	}
-	if !order.held {
+	if !r.mustWait() {
 		r.closed = true
 	}
 	return r.closed
@@ -172,29 +178,29 @@ func (us uses) unlock() {
 func (us uses) lockUnheld() error {
 	for {
 		us.lock()
-		held, err := us.obstacle()
-		if held == nil && err == nil {
+		waiting, err := us.obstacle()
+		if waiting == nil && err == nil {
 			return nil
 		}
 		us.unlock()
 		if err != nil {
 			return err
 		}
-		held.mu.Lock()
-		for held.held {
-			held.unheld.Wait()
+		waiting.order.mu.Lock()
+		for waiting.mustWait() {
+			waiting.order.unheld.Wait()
 		}
-		held.mu.Unlock()
+		waiting.order.mu.Unlock()
 	}
 }
 
-func (us uses) obstacle() (held *Order, err error) {
+func (us uses) obstacle() (waiting *Ref, err error) {
 	for i := range us {
 		switch u := &us[i]; {
 		case u.ref.closed:
 			return nil, ErrClosedBuffer
-		case u.order.held:
-			return u.order, nil
+		case u.ref.mustWait():
+			return u.ref, nil
 		}
 	}
 	return nil, nil
