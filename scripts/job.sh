@@ -80,16 +80,20 @@ race)
 	GOGC=400 CGO_ENABLED=1 go test -race -p 1 -timeout 30m -exec 'env -u GOGC' \
 		-run 'Goroutines|Stream|LargerThan|Start|Closing|Buffers|Concurrent|Random(Views|Splits)|Fail|Fake|Scratch' \
 		./ocl ./ocl/buffers ./ocl/cluster ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt
+	GOGC=400 CGO_ENABLED=1 go test -race -short -exec 'env -u GOGC' -run Goroutines ./ocl/algo
 	;;
 examples)
 	for example in vecmul matmul nbody jacobi precompiled generated cluster; do
 		bin/$example
 		OCL_CHECK=all bin/$example >/dev/null # each checks its own results
 	done
+	bin/cg
+	bin/montecarlo
+	bin/kmeans
 	OCL_CACHE=off bin/tune -n 256 -plot bin/tune.png >bin/tune.log
 	cat bin/tune.log
 	grep -q '^rejected: wrong .* failed its check' bin/tune.log
-	for example in vecmul "matmul -m 37 -k 20 -n 51" "nbody -n 32 -steps 20" "jacobi -n 8" precompiled; do
+	for example in vecmul "matmul -m 37 -k 20 -n 51" "nbody -n 32 -steps 20" "jacobi -n 8" precompiled "cg -n 4" "montecarlo -n 2000" "kmeans -n 200"; do
 		# shellcheck disable=SC2086 # the example's flags
 		sh scripts/oclgrind.sh bin/$example
 	done

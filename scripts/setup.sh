@@ -35,7 +35,8 @@ if [ "$target" = test ]; then
 fi
 if [ "$target" = bench ]; then
 	need libclblast1 sh -c '/sbin/ldconfig -p | grep -q libclblast'
-	need python3-pyopencl /usr/bin/python3 -c 'import pyopencl'
+	need "python3-pyopencl python3-mako" /usr/bin/python3 -c 'import pyopencl, mako'
+	need "g++ libboost-dev" sh -c 'echo "#include <boost/compute/version.hpp>" | c++ -E -x c++ -'
 fi
 if [ "$target" = test ] || [ "$target" = cluster ]; then
 	need iproute2 has ip

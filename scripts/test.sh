@@ -35,7 +35,7 @@ list_jobs() {
 	echo examples
 	echo bench
 	echo outside
-	on oclgrind ./ocl ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt \
+	on oclgrind ./ocl ./ocl/algo ./ocl/buffers ./ocl/device ./ocl/launch ./ocl/linalg ./ocl/program ./internal/kit ./internal/rt \
 		./internal/trace ./internal/clc/instrument ./examples/blur
 	if [ -d .deps/pocl7 ]; then
 		on_driver pocl7
@@ -43,7 +43,7 @@ list_jobs() {
 		left_out "PoCL 7"
 	fi
 	if [ -d .deps/intel ]; then
-		on checked ./ocl ./ocl/buffers ./ocl/cluster ./ocl/launch ./ocl/linalg ./ocl/program ./ocl/tune ./examples/...
+		on checked ./ocl ./ocl/algo ./ocl/buffers ./ocl/cluster ./ocl/launch ./ocl/linalg ./ocl/program ./ocl/tune ./examples/...
 		on_driver intel
 		on_driver strict
 	else
