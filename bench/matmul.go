@@ -82,7 +82,7 @@ func (b *bench) matmuls() error {
 		n = 128
 	}
 	if b.dev.Info().ComputeCapability > 0 {
-		cublas = startPython("cupy", "")
+		cublas = startPython("cupy", pythonSource, "")
 		defer cublas.stop()
 	}
 	if err := errors.Join(residentProducts[float32](b, cublas, n), residentProducts[float64](b, cublas, n)); err != nil {

@@ -15,6 +15,12 @@ import (
 )
 
 var (
+	//go:embed peers/common.h
+	commonSource string
+	//go:embed peers/boost.cpp
+	boostSource string
+	//go:embed peers/algo.py
+	algoSource string
 	//go:embed peers/peer.c
 	cSource string
 	//go:embed peers/peer.py
@@ -44,15 +50,21 @@ func startPeer(name, program string, args ...string) *peer {
 	return &peer{name: name, cmd: cmd, in: in, out: bufio.NewScanner(out)}
 }
 
-func startC(dir, device string) *peer {
-	program := filepath.Join(dir, "peer")
-	cc := exec.Command("cc", "-O2", "-x", "c", "-", "-o", program, "-lOpenCL", "-ldl")
-	cc.Stdin = strings.NewReader(cSource)
+func startC(dir, device string) *peer { return startCompiled("C", "cc", "c", cSource, dir, device) }
+
+func startBoost(dir, device string) *peer {
+	return startCompiled("Boost.Compute", "c++", "c++", boostSource, dir, device)
+}
+
+func startCompiled(name, compiler, language, source, dir, device string) *peer {
+	program := filepath.Join(dir, name)
+	cc := exec.Command(compiler, "-O2", "-x", language, "-", "-o", program, "-lOpenCL", "-ldl")
+	cc.Stdin = strings.NewReader(commonSource + source)
 	if out, err := cc.CombinedOutput(); err != nil {
-		log.Printf("C is absent: %v\n%s", err, out)
+		log.Printf("%s is absent: %v\n%s", name, err, out)
 		return nil
 	}
-	return startPeer("C", program, device)
+	return startPeer(name, program, device)
 }
 
 // startCgo needs the go command, a C compiler, and oclrun's module as the working directory's.
@@ -72,10 +84,10 @@ func startCgo(dir string) *peer {
 }
 
 // startPython uses the first Python that has the module.
-func startPython(module, device string) *peer {
+func startPython(module, source, device string) *peer {
 	for _, python := range []string{"python3", "/usr/bin/python3"} {
 		if exec.Command(python, "-c", "import "+module).Run() == nil {
-			return startPeer(module, python, "-c", pythonSource, device)
+			return startPeer(module, python, "-c", source, device, module)
 		}
 	}
 	return nil

@@ -71,7 +71,7 @@ func (b *bench) launches() error {
 	if err != nil {
 		return err
 	}
-	python := startPython("pyopencl", b.dev.Info().Name)
+	python := startPython("pyopencl", pythonSource, b.dev.Info().Name)
 	defer python.stop()
 	for _, work := range []string{"waited", "queued"} {
 		step := func() error { return r.mul.Run(r.x, r.y, r.z) }
