@@ -73,32 +73,33 @@ type typeWriter struct {
 	precision precision
 	// members lists the words that stand after a dot in the user's texts.
 	members []string
-	// plain holds the types of buffers whose layout vectors would change.
+	// plain holds the structs in buffers whose layout vectors would change.
 	plain    map[reflect.Type]bool
 	declared map[form]cType
 	// named lists the structs, with the names of their Go types if they have any.
 	named []struct{ goName, name string }
 }
 
-// needGoLayout says that values of t lie in a buffer, where nothing can repack them.
-func (w *typeWriter) needGoLayout(t reflect.Type) {
+// inBuffer returns the form of a type whose values lie in a buffer, where nothing can repack them.
+// It must come before any type is declared.
+func (w *typeWriter) inBuffer(t reflect.Type) form {
 	trial := typeWriter{source: w.newSource(), declared: map[form]cType{}}
-	if c, err := trial.of(form{typ: t}); err == nil && !c.goLayout {
-		w.markPlain(t)
+	c, err := trial.of(form{typ: t})
+	if err != nil || c.goLayout {
+		return form{typ: t}
 	}
+	w.markPlain(t)
+	return form{typ: t, plain: true}
 }
 
+// markPlain makes the structs in t plain everywhere, so that each is one type, which can be assigned.
 func (w *typeWriter) markPlain(t reflect.Type) {
-	w.plain[t] = true
-	for t.Kind() == reflect.Array {
-		t = t.Elem()
-	}
-	if t.Kind() != reflect.Struct {
-		return
-	}
-	w.plain[t] = true
-	for f := range t.Fields() {
-		if f.Type.Kind() == reflect.Struct { // so that it is the same type inside and outside of t
+	switch t.Kind() {
+	case reflect.Array:
+		w.markPlain(t.Elem())
+	case reflect.Struct:
+		w.plain[t] = true
+		for f := range t.Fields() {
 			w.markPlain(f.Type)
 		}
 	}

@@ -60,3 +60,15 @@ func TestFilterOfStructs(t *testing.T) {
 		ot.Equal(t, download(t, src)[:count], want)
 	})
 }
+
+func TestFilterWithConstants(t *testing.T) {
+	r := usual(t)
+	src, dst := upload(t, r, []float32{3, 1, 4, 1, 5}), upload(t, r, make([]float32, 5))
+	ot.Equal(t, []int{ot.Must(FilterWith(dst, src, "x > limit", Vars{"limit": 0.5}))}, []int{5})
+	compiles := r.Stats().Compiles
+	ot.Equal(t, []int{ot.Must(FilterWith(dst, src, "x > limit", Vars{"limit": 3.5}))}, []int{2})
+	ot.Equal(t, download(t, dst), []float32{4, 5, 4, 1, 5})
+	ot.Equal(t, []int64{r.Stats().Compiles}, []int64{compiles})
+	_, err := FilterWith(dst, src, "x > y", Vars{"y": dst})
+	ot.Refused(t, err, `algo: FilterWith: variable "y": the only array here is src`)
+}

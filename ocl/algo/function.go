@@ -69,7 +69,8 @@ func (u *userCode) body(s *source, t *scanned, spellings map[string]string, befo
 	for _, named := range u.types.named {
 		declare(named.goName, "typedef %s %s;", named.name, named.goName)
 	}
-	s.line("%s\n#line 1 %q\n%s\n%s\n#line 1 %q\n}", before, t.name, t.rewrite(spellings), after, generated)
+	s.line("#line %d %q\n%s", wholeTextLine, t.name, before)
+	s.line("#line 1 %q\n%s\n%s\n#line 1 %q\n}", t.name, t.rewrite(spellings), after, generated)
 }
 
 // elementFunction writes the function oclrun_element(index, arrays..., other variables...). It evaluates a text for
@@ -95,6 +96,8 @@ func (u *userCode) elementFunction(s *source, returns string, t *scanned) {
 		case v.role == byValue:
 			spellings[v.name] = name
 			params, args = params+", const "+elem+" "+name, args+", "+u.ctypes[i].fromParam(name)
+		case v.sameHalves != "":
+			params, args = params+", "+constness+" float *"+name, args+", &oclrun_new_"+v.sameHalves
 		case v.isHalf():
 			params, args = params+", "+constness+" float *"+name, args+", &oclrun_new_"+v.name
 			loads += fmt.Sprintf("float oclrun_old_%[1]s = vload_half(%s, %s), oclrun_new_%[1]s = oclrun_old_%[1]s;\n", v.name, index, name)
@@ -112,11 +115,12 @@ func (u *userCode) elementFunction(s *source, returns string, t *scanned) {
 	s.line("%s%s oclrun_text(oclrun_index%s);\n%s}", loads, verb, args, stores)
 }
 
-// endOfUsersCode ends the user's macros, which might change the meaning of what follows.
-func (u *userCode) endOfUsersCode(s *source) {
+// endOfUsersCode reviews the texts, and ends the user's macros, which might change the meaning of what follows.
+func (u *userCode) endOfUsersCode(s *source) error {
 	for _, name := range u.macros {
 		s.line("#undef %s", name)
 	}
+	return u.review(s)
 }
 
 // defineInputs defines a fold's INPUTS and value(i), after elementFunction.

@@ -78,6 +78,28 @@ func TestGroupHeader(t *testing.T) {
 	}
 }
 
+// With enough groups for a CPU's threads to run several at once.
+func TestGroupsKeepTheirLocalArraysApart(t *testing.T) {
+	const source = `#include <oclrun/group.h>
+	#include <oclrun/atomic.h>
+	__kernel void k(__global float4 *out) {
+		__local float scratch[64], share;
+		float x = get_group_id(0);
+		if (get_local_id(0) == 0) share = 0;
+		float once = oclrun_group_sum_float(x, scratch), twice = oclrun_group_sum_float(2 * x, scratch);
+		oclrun_atomic_add_local_float(&share, x);
+		oclrun_atomic_add_local_float(&share, 2 * x);
+		float before = oclrun_group_exclusive_scan_sum_float(x, scratch);
+		if (get_local_id(0) == 63) out[get_group_id(0)] = (float4)(once, twice, share, before);
+	}`
+	out := make([][4]float32, ot.Scale(t, 20_000, 20))
+	ot.Check(t, ocl.Run(source, out, ocl.GlobalSize(64*len(out)), ocl.LocalSize(64), ocl.On(usual(t).Device)))
+	ot.Equal(t, out, ot.Make(len(out), func(i int) [4]float32 {
+		x := float32(i)
+		return [4]float32{64 * x, 128 * x, 192 * x, 63 * x}
+	}))
+}
+
 func TestComplexHeader(t *testing.T) {
 	checkComplexHeader[complex64](t, "c", 1e-5, 1e30)
 	ot.NotInShort(t, "builds")

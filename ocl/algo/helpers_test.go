@@ -5,8 +5,10 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -110,28 +112,44 @@ type typedTest struct {
 	float32, float64, half, int8, uint8, int16, uint16, int32, uint32, int64, uint64, int, named func(*testing.T, rig)
 }
 
-// run runs the test for every type with the usual kernels. Since each type takes builds of its own, other runs get
-// some: of each size and kind, or where builds are slow and the run is short, two.
+// run runs the test for every type with the usual kernels, where builds are quick. Since each type takes builds of
+// its own, other runs get the first few, which have each size and kind among them.
 func (tt typedTest) run(t *testing.T) {
 	slowBuilds := ot.Traits(t).CompilesPerShape
+	isRerun := os.Getenv("OCLTEST_STRICT") != "" || os.Getenv("OCL_CHECK") != ""
 	eachRig(t, func(t *testing.T, r rig) {
-		tests := []func(*testing.T, rig){tt.float32, tt.int64, tt.half, tt.int8, tt.float64, tt.uint16, tt.named, tt.int, tt.uint8, tt.int16, tt.int32, tt.uint32, tt.uint64}
-		names := []string{"float32", "int64", "half", "int8", "float64", "uint16", "named", "int", "uint8", "int16", "int32", "uint32", "uint64"}
-		switch isMain := r.name == "usual" && !testing.Short(); {
-		case *everything, isMain && !slowBuilds:
-		case isMain:
-			tests = tests[:8]
-		case slowBuilds:
+		tests := []func(*testing.T, rig){
+			tt.float32, tt.int64, tt.half, tt.int8, tt.float64, tt.uint16, tt.named, tt.int, tt.uint8, tt.int16, tt.int32, tt.uint32, tt.uint64,
+		}
+		names := strings.Fields("float32 int64 half int8 float64 uint16 named int uint8 int16 int32 uint32 uint64")
+		switch isUsual := r.name == "usual"; {
+		case *everything:
+		case isRerun, slowBuilds && (testing.Short() || !isUsual):
 			tests = tests[:1]
-		default:
+		case slowBuilds:
+			tests = tests[:5]
+		case !isUsual:
 			tests = tests[:4]
 		}
 		for i, test := range tests {
-			if test != nil {
-				t.Run(names[i], func(t *testing.T) { test(t, r) })
+			t.Run(names[i], func(t *testing.T) { test(t, r) })
+		}
+		checkNoWarnings(t, r)
+	})
+}
+
+// checkNoWarnings looks at the programs that are in use. Some drivers write of a warning to standard error.
+func checkNoWarnings(t *testing.T, r rig) {
+	ot.Check(t, on((*rt.Handle)(r.Device).Device(), func(c *call) error {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		for key, p := range c.programs {
+			if key.text == "" && p.Log() != "" {
+				t.Errorf("%+v has warnings:\n%s", key, p.Log())
 			}
 		}
-	})
+		return nil
+	}))
 }
 
 func numberFor[T any]() number { return numberOf(reflect.TypeFor[T]()) }

@@ -52,7 +52,9 @@ func (u *userCode) runMap(n int) error {
 
 func (u *userCode) buildMap(s *source, spread bool) (*program, error) {
 	u.elementFunction(s, "void", u.texts[0])
-	u.endOfUsersCode(s)
+	if err := u.endOfUsersCode(s); err != nil {
+		return nil, err
+	}
 	restrict := ""
 	if spread {
 		restrict = "restrict"

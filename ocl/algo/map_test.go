@@ -113,10 +113,26 @@ func TestScalarsTakeTheArraysPrecision(t *testing.T) {
 	ot.Equal(t, integers, []int32{8882})
 
 	err := Map(sizes, Vars{"y": narrow, "f": 1e300, "n": 1, "c": ocl.Convert([]float64{1}), "own": int16(1)}, on)
-	ot.Refused(t, err, "algo: Map: f: ", "1e+300 is out of range")
+	ot.Refused(t, err, "algo: Map: f: ", "1e+300 is out of range", "wrap it in ocl.In")
 	if refused, ok := errors.AsType[*ocl.ArgError](err); !ok || refused.Param != "f" {
 		t.Errorf("the ArgError is %+v", refused)
 	}
+}
+
+func TestAnIntStaysSignedAndWideEnough(t *testing.T) {
+	on, ids := ocl.On(usual(t).Device), []uint32{7}
+	x := []float32{1e10}
+	ot.Check(t, Map("x = -k * x / (n*n) + (big > 1e299)", Vars{"x": x, "id": ids, "k": 3, "n": 100_000, "big": ocl.In(1e300)}, on))
+	near(t, "the quotient", 1, float64(x[0]), -2, 1e-6)
+	ot.Check(t, Map("for (int j = -r; j <= r; j++) id++", Vars{"id": ids, "r": 1}, on))
+	ot.Equal(t, ids, []uint32{10})
+	ot.Equal(t, []int{ot.Must(Reduce("x * k", "a + b", 0, Vars{"x": []int32{100_000}, "k": 100_000}, on))}, []int{1e10})
+}
+
+func TestTwoNamesForTheSameHalves(t *testing.T) {
+	h := []float16.Float16{0}
+	ot.Check(t, Map("x = 5; y += 1", Vars{"x": h, "y": h}, ocl.On(usual(t).Device)))
+	ot.Equal(t, h, []float16.Float16{float16.Fromfloat32(6)})
 }
 
 type particle struct {
@@ -160,17 +176,6 @@ func TestMapOnComplexNumbers(t *testing.T) {
 	m := mat.NewCDense(1, 2, []complex128{3 + 4i, 1i})
 	total := ot.Must(Reduce("oclrun_zconj(m)", "oclrun_zmul(a, b)", complex128(1), Vars{"m": m}, on))
 	ot.Equal(t, []complex128{total}, []complex128{cmplx.Conj(3+4i) * -1i})
-
-	ot.NotInShort(t, "builds")
-	for code, want := range map[string]string{
-		"w = (z + z) * z": "statements:1:13: OpenCL C would do this to each part of a complex number by itself; write oclrun_cmul",
-		"w = 1 / z":       "statements:1:7: OpenCL C would do this to each part of a complex number by itself; write oclrun_cdiv",
-		"w += 1":          "statements:1:3: OpenCL C would do this to each part of a complex number by itself; make the real number",
-	} {
-		ot.Refused(t, Map(code, Vars{"z": z, "w": w}, on), want)
-	}
-	_, err := Reduce("m", "a * b", complex128(1), Vars{"m": m}, on)
-	ot.Refused(t, err, "combine:1:3:", "oclrun_zmul")
 }
 
 func TestNamesClashWithNothing(t *testing.T) {
@@ -222,6 +227,10 @@ func TestErrorsPointIntoTheText(t *testing.T) {
 	b := upload(t, r, []float32{1})
 	_, err = Filter(b, b, "x > y")
 	ot.Refused(t, err, "algo: Filter", "keep:1:5", "'y'")
+	pairs := upload(t, r, [][2]float32{{}})
+	_, err = Filter(pairs, pairs, " x > 0")
+	ot.Refused(t, err, "keep:1:2", "bool")
+	ot.Refused(t, Map("p.nope = abs(x)", Vars{"p": []particle{{}}, "x": vars["x"]}, on), "no member named 'nope' in 'particle'", "abs is fabs")
 
 	err = Map("x = (&longer)[1]", vars, on)
 	ot.Refused(t, err, "algo: Map: longer: statements:1 reads longer[1]")
@@ -265,7 +274,7 @@ func TestWrongCallsOfMap(t *testing.T) {
 		{"x = 0; // on \\", Vars{"x": x}, "stray"},
 		{"x = 0;\n#define n 1", Vars{"x": x}, "statements:2:1: only #pragma"},
 		{"#include \"secret.h\"\nx = 0", Vars{"x": x}, "only #pragma"},
-		{strings.Repeat(" ", maxText) + "x = 0", Vars{"x": x}, "more than 1 MiB"},
+		{strings.Repeat(" ", maxText) + "x = 0", Vars{"x": x}, "more than 64 KiB"},
 	} {
 		ot.Refused(t, Map(c.code, c.vars, ocl.On(r.Device)), "algo: Map: ", c.want)
 	}

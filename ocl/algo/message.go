@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -31,9 +32,15 @@ func (s *scanned) errorAt(offset int, format string, args ...any) error {
 	return fmt.Errorf("%s: %s\n%s", position, fmt.Sprintf(format, args...), quote)
 }
 
+// wholeTextLine is the line number of the code that takes a text's value. No text has so many lines.
+const wholeTextLine = 2 * maxText
+
 // original returns the offset in the user's text of a line and column of the rewritten one. A place after
 // the text is its end. If it lies inside what a variable was replaced by, within is that variable's name.
 func (s *scanned) original(line, column int) (offset int, within string) {
+	if line == wholeTextLine {
+		return s.tokens[0].offset, ""
+	}
 	start := 0
 	for ; line > 1; line-- {
 		length := strings.IndexByte(s.code[start:], '\n')
@@ -60,7 +67,7 @@ func (s *scanned) original(line, column int) (offset int, within string) {
 var citation = regexp.MustCompile(`\b([a-z]+):(\d+):(\d+)`)
 
 // explainBuild rewrites a compiler's messages about the texts, which are about their rewritten form.
-func explainBuild(err error, texts []*scanned) error {
+func (u *userCode) explainBuild(err error) error {
 	refusal, ok := errors.AsType[*ocl.BuildError](err)
 	if !ok {
 		return err
@@ -68,7 +75,7 @@ func explainBuild(err error, texts []*scanned) error {
 	var messages []string
 	found := false
 	for line := range strings.Lines(refusal.Log) {
-		if message, ok := explainMessage(strings.TrimSpace(line), texts); ok {
+		if message, ok := explainMessage(strings.TrimSpace(line), u.texts); ok {
 			messages, found = append(messages, message), found || strings.Contains(line, "error")
 		}
 	}
@@ -76,8 +83,20 @@ func explainBuild(err error, texts []*scanned) error {
 		return err
 	}
 	explained := *refusal // other goroutines may have got the same one
-	explained.Log = strings.NewReplacer(varPrefix, "", operandPrefix, "").Replace(strings.Join(messages, "\n"))
+	explained.Log = generatedName.ReplaceAllStringFunc(strings.Join(messages, "\n"), u.usersName)
 	return &explained
+}
+
+var generatedName = regexp.MustCompile(`\boclrun_\w+`)
+
+// usersName returns the name of the variable, or the Go type, that a name of the source stands for.
+func (u *userCode) usersName(name string) string {
+	for f, c := range u.types.declared {
+		if c.name == name {
+			return cmp.Or(f.typ.Name(), f.typ.String())
+		}
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(name, operandPrefix), varPrefix)
 }
 
 func explainMessage(message string, texts []*scanned) (string, bool) {
@@ -93,6 +112,9 @@ func explainMessage(message string, texts []*scanned) (string, bool) {
 		message = strings.Replace(message, cited[0], position, 1)
 		if within != "" && strings.Contains(message, "expected ')'") {
 			message += fmt.Sprintf(" (%s is one of the Vars, and can't be declared again)", within)
+		}
+		if strings.HasSuffix(message, "is ambiguous") {
+			message += " (give its arguments one type, as in 0.5f or (float)k; for a float, abs is fabs)"
 		}
 		return message + "\n" + quote, true
 	}
@@ -118,12 +140,14 @@ func explainLaunch(err error) error {
 	if err == nil || !strings.Contains(err.Error(), varPrefix) {
 		return err
 	}
-	explained := &launchError{namedArgument.ReplaceAllString(launchPrefix.ReplaceAllString(err.Error(), ""), "$1$2"), err}
+	message := namedArgument.ReplaceAllString(launchPrefix.ReplaceAllString(err.Error(), ""), "$1$2")
+	message = strings.Replace(message, "widen the parameter", "wrap it in ocl.In, which keeps its own type", 1)
 	if e, ok := errors.AsType[*ocl.ArgError](err); ok {
 		e.Param = strings.TrimPrefix(e.Param, varPrefix)
 	}
 	if e, ok := errors.AsType[*ocl.BoundsError](err); ok {
 		e.Param = strings.TrimPrefix(e.Param, varPrefix)
+		message, _, _ = strings.Cut(message, "; pass ") // the remedies for a kernel of the user's don't apply
 	}
-	return explained
+	return &launchError{message, err}
 }

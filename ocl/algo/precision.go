@@ -1,7 +1,7 @@
 package algo
 
 import (
-	"math"
+	"cmp"
 	"reflect"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
@@ -13,6 +13,8 @@ import (
 type precision struct {
 	// Each is the widest among the other arrays' numbers, or zero if those have none.
 	float, integer number
+	// allNarrowIntegers says that the arrays and the result hold nothing but integers of up to 32 bits.
+	allNarrowIntegers bool
 }
 
 // precisionOf returns that of a call. result is the type that it returns, or nil.
@@ -23,14 +25,12 @@ func (e *engine) precisionOf(vars []variable, result reflect.Type) precision {
 			p.widen(v.typ)
 		}
 	}
-	if p.float == (number{}) && result != nil {
-		var ofResult precision
-		ofResult.widen(result)
-		p.float = ofResult.float
+	all := p
+	if result != nil {
+		all.widen(result)
 	}
-	if p.float == (number{}) {
-		p.float = e.wide()
-	}
+	p.allNarrowIntegers = all.float == number{} && all.integer.Size == 4
+	p.float = cmp.Or(p.float, all.float, e.wide())
 	return p
 }
 
@@ -69,8 +69,7 @@ func (p precision) of(n number) number {
 	return n
 }
 
-// settle decides whether a variable that is passed by value takes the call's precision.
-// An int that wouldn't fit stays a long.
+// settle gives a variable that is passed by value the call's precision, if it has none of its own.
 func (p precision) settle(v *variable) {
 	switch value := v.arg.(type) {
 	case float64:
@@ -80,17 +79,7 @@ func (p precision) settle(v *variable) {
 		if p.float == float32s {
 			v.arg = ocl.Convert(value)
 		}
-	case int:
-		v.convert = v.typ.Kind() == reflect.Int && p.holds(value)
+	case int: // it stays signed, whatever the arrays are
+		v.isNarrowInt = v.typ.Kind() == reflect.Int && p.allNarrowIntegers && value == int(int32(value))
 	}
-}
-
-func (p precision) holds(n int) bool {
-	switch {
-	case p.integer.Kind == sig.Uint:
-		return n >= 0 && (p.integer.Size == 8 || n <= math.MaxUint32)
-	case p.integer.Size == 4:
-		return n == int(int32(n))
-	}
-	return true
 }

@@ -62,7 +62,9 @@ func reduce[T any](r result, value, combine string, identity T, vars Vars, opts 
 func (u *userCode) buildReduce(s *source) (*program, error) {
 	u.elementFunction(s, u.total.name, u.texts[0])
 	u.combineFunction(s, u.texts[1])
-	u.endOfUsersCode(s)
+	if err := u.endOfUsersCode(s); err != nil {
+		return nil, err
+	}
 	u.defineInputs(s)
 	u.defineOperator(s)
 	s.define("RESULT", "T")
@@ -97,7 +99,9 @@ func scanWith(dst, src *array, combine string, identity any, opts []ocl.BuildOpt
 
 func (u *userCode) buildScanWith(s *source, singlePass bool) (*program, error) {
 	u.combineFunction(s, u.texts[0])
-	u.endOfUsersCode(s)
+	if err := u.endOfUsersCode(s); err != nil {
+		return nil, err
+	}
 	u.defineOperator(s)
 	s.define("INPUTS", "__global const void *x")
 	s.define("value(i)", "(((__global const T *)x)[i])")

@@ -75,7 +75,7 @@ func TestScanWithKeepsTheOrder(t *testing.T) { eachRig(t, checkScanWith) }
 
 func TestScanAndSortInSinglePasses(t *testing.T) {
 	if ot.Traits(t).CompilesPerShape {
-		t.Skip("PoCL, which never runs this kernel, miscompiles its wait between barriers")
+		ot.NotInShort(t, "builds")
 	}
 	ot.WithoutChecks(t)
 	r := tuned(t, "single pass", smallSinglePass)

@@ -25,7 +25,7 @@ var tokenPattern = regexp.MustCompile(`(?s:/\*.*?\*/)|//.*|#.*|"(?:[^"\\\n]|\\.)
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // maxText is the most bytes that a text may have.
-const maxText = 1 << 20
+const maxText = 64 << 10
 
 // A scanned text is one that is known to end where it ends: it can't reach into the code around it.
 type scanned struct {
@@ -37,7 +37,7 @@ type scanned struct {
 // scan cuts t into tokens. An expression may end in a semicolon, which is dropped.
 func scan(t text, isExpression bool) (*scanned, error) {
 	if len(t.code) > maxText {
-		return nil, fmt.Errorf("%s has more than %d MiB of text", t.name, maxText>>20)
+		return nil, fmt.Errorf("%s has more than %d KiB of text", t.name, maxText>>10)
 	}
 	t.code = lineEnds.Replace(strings.TrimPrefix(t.code, "\uFEFF"))
 	if isExpression {

@@ -92,14 +92,7 @@ func (u *userCode) program(name string, option bool, write func(*source) (*progr
 			return nil, err
 		}
 		p, err := write(s)
-		if err != nil {
-			return nil, explainBuild(err, u.texts)
-		}
-		if err := u.checkComplex(s); err != nil {
-			p.Close()
-			return nil, err
-		}
-		return p, nil
+		return p, u.explainBuild(err)
 	})
 }
 
@@ -114,7 +107,8 @@ func (u *userCode) key() string {
 	for _, v := range u.vars {
 		add(v.name)
 		addAddress(v.typ)
-		key = append(key, byte(v.role), byte(boolToInt(v.convert)), byte(boolToInt(v.mem != nil)))
+		key = append(key, byte(v.role), byte(boolToInt(v.convert)), byte(boolToInt(v.mem != nil)), byte(boolToInt(v.isNarrowInt)))
+		add(v.sameHalves)
 	}
 	if u.result != nil {
 		addAddress(u.result)
@@ -187,16 +181,19 @@ func (u *userCode) includeHeaders(s *source, code string) {
 }
 
 func (u *userCode) declareTypes() (err error) {
-	for _, v := range u.vars {
+	forms := make([]form, len(u.vars))
+	for i, v := range u.vars {
+		forms[i] = form{typ: v.typ, convert: v.convert}
 		if v.mem != nil {
-			u.types.needGoLayout(v.typ)
+			forms[i] = u.types.inBuffer(v.typ)
 		}
 	}
+	result := form{typ: u.result}
 	if u.resultInBuffer {
-		u.types.needGoLayout(u.result)
+		result = u.types.inBuffer(u.result)
 	}
-	for _, v := range u.vars {
-		c, err := u.typeOf(v)
+	for i, v := range u.vars {
+		c, err := u.typeOf(v, forms[i])
 		if err != nil {
 			return fmt.Errorf("variable %q: %w", v.name, err)
 		}
@@ -205,7 +202,7 @@ func (u *userCode) declareTypes() (err error) {
 	if u.result == nil {
 		return nil
 	}
-	switch u.total, err = u.types.of(form{typ: u.result}); {
+	switch u.total, err = u.types.of(result); {
 	case err != nil:
 		return fmt.Errorf("the type of the identity: %w", err)
 	case u.total.isArray():
@@ -221,16 +218,18 @@ func (u *userCode) declareTypes() (err error) {
 // maxTotal is the most bytes of a value that is combined. It is a kernel's argument, and local memory holds many.
 const maxTotal = 512
 
-func (u *userCode) typeOf(v variable) (cType, error) {
+func (u *userCode) typeOf(v variable, f form) (cType, error) {
 	switch {
 	case !identifier.MatchString(v.name):
-		return cType{}, errors.New("it is not a name in OpenCL C; use letters, digits and _")
+		return cType{}, errors.New("it is not a name in OpenCL C; use ASCII letters, digits and _")
 	case isKeyword(v.name):
 		return cType{}, errors.New("OpenCL C keeps that word for itself; choose another name")
 	case v.isHalf():
 		return cType{name: "float"}, nil
+	case v.isNarrowInt:
+		return cType{name: "int"}, nil
 	}
-	c, err := u.types.of(form{typ: v.typ, convert: v.convert})
+	c, err := u.types.of(f)
 	if err == nil && v.role == byValue && c.isArray() {
 		err = fmt.Errorf("OpenCL C has no vector for a %v here; pass a slice of it as an array, or make it the field of a struct", v.typ)
 	}

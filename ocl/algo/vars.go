@@ -48,6 +48,10 @@ type variable struct {
 	typ reflect.Type
 	// convert says that it takes the precision of the arrays that don't.
 	convert bool
+	// isNarrowInt says that it is a Go int which the texts get as OpenCL's.
+	isNarrowInt bool
+	// sameHalves names an earlier variable that is the same array of halves, if there is one.
+	sameHalves string
 
 	n          int     // of an array
 	rows, cols int     // of a matrix
@@ -62,9 +66,24 @@ func variablesOf(vars Vars) ([]variable, error) {
 		if err := v.describe(); err != nil {
 			return nil, fmt.Errorf("variable %q: %w", name, err)
 		}
+		if i := slices.IndexFunc(list, v.isSameArray); i >= 0 && v.isHalf() {
+			v.sameHalves = list[i].name
+		}
 		list = append(list, v)
 	}
 	return list, nil
+}
+
+// isSameArray reports whether w is the same slice or the same part of a buffer, with no wrapper.
+func (v *variable) isSameArray(w variable) bool {
+	if v.role != perElement || w.role != perElement || v.typ != w.typ {
+		return false
+	}
+	if v.mem != nil && w.mem != nil {
+		return v.mem.Overlaps(w.mem) && v.mem.Offset == w.mem.Offset
+	}
+	a, b := reflect.ValueOf(v.arg), reflect.ValueOf(w.arg)
+	return a.Kind() == reflect.Slice && b.Kind() == reflect.Slice && a.Pointer() == b.Pointer()
 }
 
 func (v *variable) describe() (err error) {

@@ -233,3 +233,13 @@ func TestConvert(t *testing.T) {
 		ot.Refused(t, ocl.Run(source, sample.Ramp(1), ocl.Convert([]float64{1.5}), ocl.On(dev)), "not a whole number")
 	})
 }
+
+func TestConvertMakesBoolsZeroOrOne(t *testing.T) {
+	const source = "__kernel void k(__global uchar *x, int step) { x[get_global_id(0)] ^= step; }"
+	flags, on := []bool{true, false, true}, ocl.On(ot.Device(t))
+	ot.Check(t, ocl.Run(source, ocl.Convert(flags), 1, on))
+	ot.Equal(t, flags, []bool{false, true, false})
+	ot.Refused(t, ocl.Run(source, ocl.Convert(flags), 2, on), "the result 2 is out of range for bool")
+	ot.Refused(t, ocl.Run(source, flags, 1, on), "wrap it in ocl.Convert")
+	ot.Equal(t, flags, []bool{false, true, false})
+}

@@ -4,7 +4,7 @@
 #define EARLIER(a, b) ((b).s0 < (a).s0 || ((b).s0 == (a).s0 && (b).s1 < (a).s1) ? (b) : (a))
 
 // Returns the index of the first extreme one among some elements, or some of the totals. The zeros are equal here.
-static long first_extreme(__global const void *array, bool has_totals, long first, long end, __local ulong2 *shares PARAMS) {
+static __attribute__((always_inline)) long first_extreme(__global const void *array, bool has_totals, long first, long end, __local ulong2 *shares PARAMS) {
 	uint me = get_local_id(0);
 	ulong least_key = ULONG_MAX, place = ULONG_MAX;
 	for (long i = first + me; i < end; i += LOCATORS) {

@@ -50,7 +50,7 @@ static T await_entry(volatile __global ulong *board, int level, long index) {
 static int digit_at(long tile, int level) { return (tile >> (RADIX_BITS * level)) % RADIX; }
 
 // Returns the total of the entries before a tile, at the levels from lowest to highest. A work-item fetches one.
-static T entries_before(volatile __global ulong *board, long tile, int lowest, int highest, __local T *shares PARAMS) {
+OCLRUN_INLINE T entries_before(volatile __global ulong *board, long tile, int lowest, int highest, __local T *shares PARAMS) {
 	uint me = get_local_id(0);
 	int level = highest - (int)(me / RADIX), digit = me % RADIX, count = (highest - lowest + 1) * RADIX;
 	T entry = IDENTITY;
@@ -64,7 +64,7 @@ static T entries_before(volatile __global ulong *board, long tile, int lowest, i
 }
 
 // Posts a tile's total, and returns that of all before it.
-static T look_back(volatile __global ulong *board, long tile, T total, __local T *shares PARAMS) {
+OCLRUN_INLINE T look_back(volatile __global ulong *board, long tile, T total, __local T *shares PARAMS) {
 	int level = 0;
 	for (; digit_at(tile, level) == RADIX - 1; level++) { // no later tile reads such an entry by itself
 		total = combine(entries_before(board, tile, level, level, shares ARGS), total);

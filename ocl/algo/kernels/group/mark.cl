@@ -3,7 +3,7 @@
 
 #define fetch_value(i) value(i)
 
-__kernel IN_GROUPS void mark(INPUTS, long n, __global void *marks, __global void *counts) {
+__kernel IN_GROUPS void mark(INPUTS, long n, __global void *marks, __global void *counts CONSTANTS) {
 	__local uint slots[SLOTS], shares[GROUP];
 	long tile = get_group_id(0);
 	uint me = get_local_id(0), kept[ITEMS], bits = 0;

@@ -11,7 +11,7 @@
 #endif
 
 // Returns how many keys of the warp's have had this digit, up to the work-item's own. `peers` is all zeros between calls.
-static uint rank_in_warp(uint digit, __local ushort *seen, __local uint *peers) {
+OCLRUN_INLINE uint rank_in_warp(uint digit, __local ushort *seen, __local uint *peers) {
 	uint lane = 1u << (get_local_id(0) % WARP);
 #if BALLOT
 	uint same = ~0u;

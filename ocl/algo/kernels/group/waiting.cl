@@ -12,7 +12,7 @@
 #endif
 
 // Tiles go to the groups in the order in which they begin, so that none waits for one that hasn't.
-static long take_tile(volatile __global ulong *counter, __local uint *ticket) {
+OCLRUN_INLINE long take_tile(volatile __global ulong *counter, __local uint *ticket) {
 	if (get_local_id(0) == 0) {
 		*ticket = atomic_inc((volatile __global uint *)counter);
 	}

@@ -1,6 +1,6 @@
 // Sets a bit of `marks` for each element that is kept, and counts those of each tile.
 
-__kernel AS_THREADS void mark(INPUTS, long n, __global void *marks, __global void *counts) {
+__kernel AS_THREADS void mark(INPUTS, long n, __global void *marks, __global void *counts CONSTANTS) {
 	long tile = get_global_id(0), end = min((tile + 1) * TILE, n), count = 0;
 	for (long first = tile * TILE; first < end; first += 32) {
 		uint bits = 0;

@@ -4,8 +4,9 @@
 
 // A work-item takes what is there, adds its own, and puts that back; if it finds another's sum there, it goes on with
 // that one. Rivals thus merge their sums, where with a compare-and-swap all but one of them would start again.
+// It is inlined for the reason that group.h gives.
 #define OCLRUN_ATOMIC_ADD(name, space, real, word, exchange)                                   \
-	static inline void name(volatile space real *sum, real addend) {                           \
+	static inline __attribute__((always_inline)) void name(volatile space real *sum, real addend) { \
 		volatile space word *bits = (volatile space word *)sum;                                \
 		word own = as_##word(addend);                                                          \
 		while (own != 0) {                                                                     \

@@ -3,6 +3,9 @@
 // fixed, balanced tree, so sums are pairwise and the same in every run.
 #pragma once
 
+// If a static function stays a call, and always gets the same local array, PoCL 3 lets all groups share that array.
+#define OCLRUN_INLINE static inline __attribute__((always_inline))
+
 static inline uint oclrun_group_size(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
 
 // Returns the work-item's place in its group, in which dimension 0 runs fastest.
@@ -30,7 +33,7 @@ static inline uint oclrun_group_place(void) {
 //	type oclrun_group_scan_NAME(type own, __local type *scratch)            of those up to the work-item's own
 //	type oclrun_group_exclusive_scan_NAME(type own, __local type *scratch)  of those before its own
 #define OCLRUN_GROUP_FUNCTIONS(name, type, combine, identity)                                        \
-	static inline type oclrun_group_first_##name(type own, __local type *scratch, uint counted) {    \
+	OCLRUN_INLINE type oclrun_group_first_##name(type own, __local type *scratch, uint counted) {    \
 		uint place = oclrun_group_place();                                                           \
 		barrier(CLK_LOCAL_MEM_FENCE);                                                                \
 		scratch[place] = own;                                                                        \
@@ -42,13 +45,13 @@ static inline uint oclrun_group_place(void) {
 		barrier(CLK_LOCAL_MEM_FENCE);                                                                \
 		return total;                                                                                \
 	}                                                                                                \
-	static inline type oclrun_group_##name(type own, __local type *scratch) {                        \
+	OCLRUN_INLINE type oclrun_group_##name(type own, __local type *scratch) {                        \
 		return oclrun_group_first_##name(own, scratch, oclrun_group_size());                         \
 	}                                                                                                \
-	static inline type oclrun_group_scan_##name(type own, __local type *scratch) {                   \
+	OCLRUN_INLINE type oclrun_group_scan_##name(type own, __local type *scratch) {                   \
 		return oclrun_group_first_##name(own, scratch, oclrun_group_place() + 1);                    \
 	}                                                                                                \
-	static inline type oclrun_group_exclusive_scan_##name(type own, __local type *scratch) {         \
+	OCLRUN_INLINE type oclrun_group_exclusive_scan_##name(type own, __local type *scratch) {         \
 		return oclrun_group_first_##name(own, scratch, oclrun_group_place());                        \
 	}
 
