@@ -157,7 +157,7 @@ func (u *userCode) begin() (*source, error) {
 	}
 	s.opts = slices.Clip(u.opts)
 	if u.dev.Traits.InliningStructsFails && len(u.types.named) > 0 {
-		s.opts = append(s.opts, ocl.Flags("-cl-opt-disable"))
+		s.opts = append(s.opts, ocl.Flags("-cl-opt-disable"), ocl.Define("OCLRUN_INLINE", "static"))
 	}
 	return s, nil
 }

@@ -4,7 +4,9 @@
 #pragma once
 
 // If a static function stays a call, and always gets the same local array, PoCL 3 lets all groups share that array.
+#ifndef OCLRUN_INLINE
 #define OCLRUN_INLINE static inline __attribute__((always_inline))
+#endif
 
 static inline uint oclrun_group_size(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
 
