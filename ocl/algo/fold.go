@@ -43,7 +43,9 @@ func (s *source) foldKernel(name, params, fetch string) {
 }
 
 // buildFold completes a source that defines a fold whose T has a size, and builds it.
-func (s *source) buildFold(size int) (*program, error) { return s.buildFoldIn(s.foldTiling(), size) }
+func (s *source) buildFold(size int) (*program, error) {
+	return s.buildFoldIn(s.foldTiling(size), size)
+}
 
 // buildFoldIn is buildFold with another tiling.
 func (s *source) buildFoldIn(t tiling, size int) (*program, error) {

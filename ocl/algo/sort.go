@@ -117,14 +117,16 @@ func (c *call) sortProgram(keys, values *array) (*program, error) {
 	}
 	return c.orderedProgram(key, func(s *source) (*program, error) {
 		s.defineBool("HAS_VALUES", values != nil)
-		s.defineBool("BALLOT", c.ptx >= 70)
 		if values != nil {
 			s.cargo(key.cargo)
 		}
 		t := tiling{1, 1}
 		if !c.serial {
-			staged := max(key.number.Size, min(key.cargo.bytes(), 8))
-			t = tiling{sortGroup, sortGroup * c.itemsFor(staged)}
+			items := c.itemsFor(max(key.number.Size, min(key.cargo.bytes(), 8)))
+			if values != nil {
+				items -= items / 4 // the values take registers too
+			}
+			t = tiling{sortGroup, sortGroup * items}
 		}
 		s.tiles(t)
 		s.file("radix.cl")

@@ -1,5 +1,5 @@
-// A group takes each span, tile by tile, and has a work-item for each digit. It sorts a tile in local memory first,
-// so that neighbouring work-items write neighbouring keys.
+// A group takes each span tile by tile, or with SINGLE_PASS one tile, and has a work-item for each digit. It sorts a
+// tile in local memory first, so that neighbouring work-items write neighbouring keys.
 
 #define WARP 32 // work-items that rank their keys together
 #define WARPS (GROUP / WARP)
@@ -13,21 +13,6 @@
 // Returns how many keys of the warp's have had this digit, up to the work-item's own. `peers` is all zeros between calls.
 OCLRUN_INLINE uint rank_in_warp(uint digit, __local ushort *seen, __local uint *peers) {
 	uint lane = 1u << (get_local_id(0) % WARP);
-#if BALLOT
-	uint same = ~0u;
-#pragma unroll
-	for (int b = 0; b < 8; b++) {
-		uint m;
-		__asm__ volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }" : "=r"(m) : "r"(digit), "r"(1 << b));
-		same &= m;
-	}
-	uint earlier = seen[digit];
-	SYNC_WARP();
-	if ((same & (lane - 1)) == 0) {
-		seen[digit] = earlier + popcount(same);
-	}
-	SYNC_WARP();
-#else
 	atomic_or(&peers[digit], lane);
 	SYNC_WARP();
 	uint same = peers[digit], earlier = seen[digit];
@@ -37,7 +22,6 @@ OCLRUN_INLINE uint rank_in_warp(uint digit, __local ushort *seen, __local uint *
 		seen[digit] = earlier + popcount(same);
 	}
 	SYNC_WARP();
-#endif
 	return earlier + popcount(same & (lane - 1));
 }
 
@@ -61,12 +45,12 @@ __kernel IN_GROUPS void scatter(
 	uint mine = warp * WARP * ITEMS + me % WARP; // its keys lie WARP apart from here, so that a warp meets them in order
 #if SINGLE_PASS
 	__local uint ticket;
-	long tile = take_tile((__global ulong *)starts + shift / 8, &ticket), first = tile * TILE;
-	{
+	long tile = take_tile((__global ulong *)starts + shift / 8, &ticket), begin = tile * TILE, end = begin + TILE;
 #else
 	long next = ((__global const long *)starts)[me * get_num_groups(0) + get_group_id(0)];
-	for (long first = get_group_id(0) * span; first < min((long)(get_group_id(0) + 1) * span, n); first += TILE) {
+	long begin = get_group_id(0) * span, end = min(begin + span, n);
 #endif
+	for (long first = begin; first < end; first += TILE) {
 		// What lies past the end gets the last digit, and so the last places.
 		uint count = min(n - first, TILE), places[ITEMS];
 		BITS own[ITEMS];
@@ -79,9 +63,7 @@ __kernel IN_GROUPS void scatter(
 #pragma unroll
 		for (int w = 0; w < WARPS; w++) {
 			seen[w][me] = 0;
-#if !BALLOT
 			staged.peers[w][me] = 0;
-#endif
 		}
 		barrier(CLK_LOCAL_MEM_FENCE);
 
