@@ -1,5 +1,8 @@
 // What the kernels share in which a work-item is a thread, and takes a whole tile.
 
+// Clang warns of passing a vector that is wider than the processor's, which matters only between separate compilations.
+#pragma clang diagnostic ignored "-Wpsabi"
+
 #define TILE ((long)BLOCK * BLOCK)
 
 #define AS_THREADS __attribute__((reqd_work_group_size(1, 1, 1)))
