@@ -34,7 +34,7 @@ var suites = []struct {
 	{"launch", (*bench).launches}, {"vecmul", (*bench).vecmuls}, {"prime", (*bench).prime},
 	{"matmul", (*bench).matmuls}, {"build", (*bench).builds}, {"cluster", (*bench).clusters},
 	{"scalar", (*bench).scalar}, {"stencil", (*bench).stencil}, {"heavy", (*bench).heavy}, {"checked", (*bench).checked},
-	{"algo", (*bench).algorithms},
+	{"algo", (*bench).algorithms}, {"factors", (*bench).residentFactors}, {"gonum", (*bench).largeGonum}, {"sizes", (*bench).smallGonum},
 }
 
 func main() {

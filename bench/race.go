@@ -40,9 +40,20 @@ func nothing() error { return nil }
 // times holds each entrant's seconds, round by round. An absent one has none.
 type times map[string][]float64
 
+// speeds returns how many times as fast one entrant was as another, round by round.
+func (t times) speeds(ours, other string) []float64 {
+	ratios := make([]float64, len(t[ours]))
+	for i := range ratios {
+		ratios[i] = t[other][i] / t[ours][i]
+	}
+	return ratios
+}
+
 // race lets the entrants take turns, so that they all meet the same noise.
-func race(rounds int, entrants ...entrant) (times, error) {
-	const batch = 0.05   // seconds
+func race(rounds int, entrants ...entrant) (times, error) { return raceInBatches(0.05, rounds, entrants...) }
+
+// raceInBatches is race with turns of some seconds.
+func raceInBatches(batch float64, rounds int, entrants ...entrant) (times, error) {
 	debug.FreeOSMemory() // or Go would return the previous race's memory during this one
 	t, repeats := times{}, map[string]int{}
 	for round := -2; round < rounds; round++ { // one to warm up, one to size the batch

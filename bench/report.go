@@ -24,6 +24,8 @@ func (r *report) header(device string, rounds int) {
 
 func duration(seconds float64) string {
 	switch {
+	case seconds < 0.9995e-6:
+		return fmt.Sprintf("%.3g ns", seconds*1e9)
 	case seconds < 0.9995e-3:
 		return fmt.Sprintf("%.3g µs", seconds*1e6)
 	case seconds < 0.9995:
@@ -39,10 +41,7 @@ func (r *report) compare(work string, t times, ours string, others ...string) {
 			fmt.Fprintf(r.w, "| %s | %s | %s | absent | |\n", work, duration(median(t[ours])), other)
 			continue
 		}
-		ratios := make([]float64, len(t[ours]))
-		for i := range ratios {
-			ratios[i] = t[other][i] / t[ours][i]
-		}
+		ratios := t.speeds(ours, other)
 		fmt.Fprintf(r.w, "| %s | %s | %s | %s | %.2f× (%.2f–%.2f) |\n", work, duration(median(t[ours])), other,
 			duration(median(t[other])), median(ratios), slices.Min(ratios), slices.Max(ratios))
 	}

@@ -90,6 +90,7 @@ examples)
 	bin/cg
 	bin/montecarlo
 	bin/kmeans
+	bin/gp -n 600
 	OCL_CACHE=off bin/tune -n 256 -plot bin/tune.png >bin/tune.log
 	cat bin/tune.log
 	grep -q '^rejected: wrong .* failed its check' bin/tune.log

@@ -1,4 +1,4 @@
-"""PyOpenCL, and cuBLAS through CuPy. It speaks as peer.c does."""
+"""PyOpenCL, and cuBLAS and cuSOLVER through CuPy. It speaks as peer.c does."""
 import functools
 import sys
 import time
@@ -55,10 +55,34 @@ def gemm(work, n, repeats):
     return time.perf_counter() - start, bool((c[-1] == (x[-1][:, None] * x).sum(axis=0)).all())
 
 
+def factorize(work, n, repeats):
+    import cupy
+    import cupyx.scipy.linalg
+
+    a = cupy.random.RandomState(1).randn(n, n)
+    if work == "Cholesky":
+        a = cupy.triu(a, 1) + cupy.triu(a, 1).T + (3 * n**0.5 + 5) * cupy.eye(n)
+        step = lambda: cupy.linalg.cholesky(a)
+    else:
+        a = cupy.asfortranarray(a)
+        step = lambda: cupyx.scipy.linalg.lu_factor(a, check_finite=False)
+    factors = step()
+    cupy.cuda.Device().synchronize()
+    start = time.perf_counter()
+    for _ in range(repeats):
+        factors = step()
+        cupy.cuda.Device().synchronize()
+    took, v = time.perf_counter() - start, cupy.ones(n)
+    miss = factors @ (factors.T @ v) - a @ v if work == "Cholesky" else a @ cupyx.scipy.linalg.lu_solve(factors, v) - v
+    return took, bool(abs(miss).max() < 1e-6)
+
+
+WORKS = {"float32": gemm, "float64": gemm, "Cholesky": factorize, "LU": factorize}
+
 for line in sys.stdin:
     work, n, repeats = line.split()
     try:
-        took, right = (gemm if work.startswith("float") else launch)(work, int(n), int(repeats))
+        took, right = WORKS.get(work, launch)(work, int(n), int(repeats))
         print(took / int(repeats) if right else "wrong", flush=True)
     except ImportError:
         print("absent", flush=True)

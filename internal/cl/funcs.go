@@ -53,6 +53,7 @@ const (
 	FnEnqueueNDRangeKernel
 	FnEnqueueMarker
 	FnCreateSubBuffer
+	FnEnqueueCopyBufferRect
 	FnCreateUserEvent
 	FnSetUserEventStatus
 	FnCreateSubDevices
@@ -121,6 +122,7 @@ var funcs = [numFuncs]struct {
 	FnEnqueueNDRangeKernel:                   {"clEnqueueNDRangeKernel", 100},
 	FnEnqueueMarker:                          {"clEnqueueMarker", 100},
 	FnCreateSubBuffer:                        {"clCreateSubBuffer", 110},
+	FnEnqueueCopyBufferRect:                  {"clEnqueueCopyBufferRect", 110},
 	FnCreateUserEvent:                        {"clCreateUserEvent", 110},
 	FnSetUserEventStatus:                     {"clSetUserEventStatus", 110},
 	FnCreateSubDevices:                       {"clCreateSubDevices", 120},

@@ -68,6 +68,20 @@ func (q Queue) Copy(dst, src Mem, dstOffset, srcOffset, size int, ev *Event) err
 	return newFrame().enqueue(FnEnqueueCopyBuffer, ev, uintptr(q), uintptr(src), uintptr(dst), uintptr(srcOffset), uintptr(dstOffset), uintptr(size), 0, 0, 0)
 }
 
+// Rows are like runs of bytes in a buffer: the first starts at Offset, and each Pitch after the one before.
+type Rows struct {
+	Mem           Mem
+	Offset, Pitch int
+}
+
+// CopyRows copies count runs of size bytes between two buffers of one context.
+func (q Queue) CopyRows(dst, src Rows, size, count int, ev *Event) error {
+	f := newFrame()
+	origin := func(slot int, r Rows) uintptr { return f.triple(slot, [3]int{r.Offset % r.Pitch, r.Offset / r.Pitch}) }
+	return f.enqueue(FnEnqueueCopyBufferRect, ev, uintptr(q), uintptr(src.Mem), uintptr(dst.Mem), origin(0, src), origin(1, dst),
+		f.triple(2, [3]int{size, count, 1}), uintptr(src.Pitch), 0, uintptr(dst.Pitch), 0, 0, 0, 0)
+}
+
 // Fill repeats a pattern, whose length is a power of two up to 128.
 func (q Queue) Fill(m Mem, pattern []byte, offset, size int, ev *Event) error {
 	f := newFrame()

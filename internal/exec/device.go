@@ -25,13 +25,24 @@ type deviceMemory struct{ dev *rt.Device }
 func (deviceMemory) Resident(v any) (plan.Resident, error) {
 	r, ok := v.(rt.Resident)
 	if !ok {
-		return nil, nil
+		return residentMatrix(v)
 	}
 	m, err := rt.HandleOf(r).Mem()
 	if err != nil {
 		return nil, err
 	}
 	return resident{m}, nil
+}
+
+func residentMatrix(v any) (plan.Resident, error) {
+	m, err := rt.MatrixOf(v)
+	switch {
+	case m == nil:
+		return nil, err
+	case m.IsWhole():
+		return resident{m.Mem}, nil
+	}
+	return residentPart{m}, nil
 }
 
 func (m deviceMemory) CheckImage(i *pixels.Image) error { return m.dev.Memory.CheckImage(i) }
@@ -63,12 +74,25 @@ func (r resident) Describe(d *plan.Description) {
 	m := r.mem
 	d.Device = &m.Dev.Info
 	d.Allocation, d.Offset, d.Size = uintptr(m.Store()), m.Offset, m.Size
-	d.Elem, d.Image = m.Elem, m.Image
+	d.Part, d.Elem, d.Image = nil, m.Elem, m.Image
 	d.ReadOnly, d.WriteOnly = m.ReadOnly, m.WriteOnly
 }
 
-// MemOf returns the memory of a resident array, in a plan of this package's.
-func MemOf(a *plan.Argument) *rt.Mem { return a.Resident.(resident).mem }
+// residentPart is a plan.Resident.
+type residentPart struct{ matrix *rt.Matrix }
+
+func (r residentPart) Describe(d *plan.Description) {
+	resident{r.matrix.Mem}.Describe(d)
+	d.Part = &r.matrix.Part
+}
+
+// MemOf returns the memory of a resident array, in a plan of this package's. For a part it is the whole buffer's.
+func MemOf(a *plan.Argument) *rt.Mem {
+	if whole, ok := a.Resident.(resident); ok {
+		return whole.mem
+	}
+	return a.Resident.(residentPart).matrix.Mem
+}
 
 // Event is a plan.Event.
 type Event queue.Event

@@ -15,7 +15,7 @@ func (l *launch) loadResidents() {
 			continue
 		}
 		mem := MemOf(a)
-		l.op.Uses = append(l.op.Uses, rt.Use{Mem: mem, Write: a.WritesResident(), Replaces: a.Route.Replaced})
+		l.op.Uses = append(l.op.Uses, rt.Use{Mem: mem, Write: a.WritesResident(), Replaces: a.Route.Replaced && a.Part() == nil})
 		if a.AliasOf != nil { // two views of one range are two objects to the driver
 			mem = MemOf(a.AliasOf)
 		}
@@ -35,6 +35,9 @@ func (l *launch) initializeResident(a *plan.Argument) error {
 // copyFromResident queues the copy of a's buffer to its block.
 func (l *launch) copyFromResident(a *plan.Argument) error {
 	mem, block := MemOf(a), l.places[a.Index].block
+	if part := a.Part(); part != nil {
+		return l.op.Gather(block.Handle, a.Route.Guard, mem.Store(), mem.Offset, part)
+	}
 	return l.op.Copy(block.Handle, mem.Store(), a.Route.Guard, mem.Offset, mem.Size)
 }
 
@@ -53,5 +56,8 @@ func (l *launch) returnDuplicates() error {
 // copyToResident queues the copy back.
 func (l *launch) copyToResident(a *plan.Argument) error {
 	mem, block := MemOf(a), l.places[a.Index].block
+	if part := a.Part(); part != nil {
+		return l.op.Scatter(block.Handle, a.Route.Guard, mem.Store(), mem.Offset, part)
+	}
 	return l.op.Copy(mem.Store(), block.Handle, mem.Offset, a.Route.Guard, mem.Size)
 }

@@ -55,8 +55,19 @@ func NewAligned(size, align int) unsafe.Pointer {
 func (v *View) extent() int { return (v.Rows-1)*v.RowStep + (v.Cols-1)*v.ColStep + v.Size }
 
 // Overlaps reports whether the views share a byte.
-func (v *View) Overlaps(w *View) bool {
-	a, b := int(uintptr(v.Ptr)), int(uintptr(w.Ptr))
+func (v *View) Overlaps(w *View) bool { return overlap(v, w, int(uintptr(v.Ptr)), int(uintptr(w.Ptr))) }
+
+// A Part is some of a buffer's elements, seen as rows that start Offset bytes into it. Its View has no address.
+type Part struct {
+	Offset int
+	View
+}
+
+// Overlaps reports whether two parts of one buffer share a byte.
+func (p *Part) Overlaps(q *Part) bool { return overlap(&p.View, &q.View, p.Offset, q.Offset) }
+
+// overlap is Overlaps for views that start at a and b.
+func overlap(v, w *View, a, b int) bool {
 	if v.Len() == 0 || w.Len() == 0 {
 		return false
 	}

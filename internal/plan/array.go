@@ -152,6 +152,9 @@ func (p *Plan) takeResident(a *Argument, r Resident) error {
 	}
 	a.Kind, a.Resident = ResidentArray, r
 	a.Size, a.Image = d.Size, d.Image
+	if d.Part != nil {
+		a.Size = d.Part.Len() * d.Part.Size
+	}
 	return nil
 }
 

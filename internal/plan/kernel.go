@@ -10,6 +10,7 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/driver"
+	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/pixels"
 )
 
@@ -60,7 +61,7 @@ type Device struct {
 
 // Memory answers the questions about a device's memory that its Info doesn't.
 type Memory interface {
-	// Resident returns the buffer or image that v stands for, on whichever
+	// Resident returns the buffer, matrix or image that v stands for, on whichever
 	// device. For any other value it returns nil and no error.
 	Resident(v any) (Resident, error)
 	// CheckImage returns an error if the device can't hold such an image.
@@ -75,7 +76,7 @@ type Memory interface {
 	MappingFailed() bool
 }
 
-// A Resident is a buffer, a view of one, or an image, in a device's memory.
+// A Resident is a buffer, a view of one, a matrix in one, or an image, in a device's memory.
 // Equal values are the same object.
 type Resident interface {
 	// Describe fills a Description in. Returning one would cost a launch a copy for each buffer.
@@ -86,6 +87,8 @@ type Resident interface {
 type Description struct {
 	Device *driver.Info
 	Extent
+	// Part is all that a kernel may see of the Extent, or nil if that is the whole of it, in order.
+	Part  *layout.Part
 	Elem  reflect.Type  // of a buffer
 	Image *pixels.Image // nil for a buffer
 	// ReadOnly says that kernels may not write to it, and WriteOnly that they may not read it.

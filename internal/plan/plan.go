@@ -124,6 +124,10 @@ const (
 // IsArray reports whether the argument is in the host's memory or resident.
 func (a *Argument) IsArray() bool { return a.Kind >= HostArray }
 
+// Part returns which of a resident buffer's elements the argument is, or nil if it is all of them. The kernel gets
+// a part as a packed copy.
+func (a *Argument) Part() *layout.Part { return a.memory.Part }
+
 // IsOut reports whether the argument's old content doesn't count.
 func (a *Argument) IsOut() bool { return a.has(Out) }
 

@@ -225,6 +225,8 @@ func (a *Argument) describeResident() string {
 		return "resident; the kernel gets a copy between guard zones"
 	case r.Way == Duplicated && a.Size == 0:
 		return "resident and empty; the kernel gets a stand-in"
+	case r.Way == Duplicated && a.Part() != nil:
+		return "resident; the kernel gets a packed copy, since it is a part of its buffer or a transpose"
 	case r.Way == Duplicated && !a.has(In):
 		return "resident; the kernel gets a copy, since it may read this CL_MEM_WRITE_ONLY buffer"
 	case r.Way == Duplicated:

@@ -125,7 +125,7 @@ func (p *Plan) repeatResident(a *Argument) Likeness {
 	m := &a.memory
 	elem, readOnly, writeOnly := m.Elem, m.ReadOnly, m.WriteOnly
 	r.Describe(m)
-	if m.Device != p.Device.Info || m.Size != a.Size || m.Elem != elem || m.ReadOnly != readOnly || m.WriteOnly != writeOnly {
+	if m.Device != p.Device.Info || m.Size != a.Size || m.Part != nil || m.Elem != elem || m.ReadOnly != readOnly || m.WriteOnly != writeOnly {
 		return Different
 	}
 	a.Resident = r

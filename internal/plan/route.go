@@ -99,7 +99,7 @@ func (p *Plan) settleRoutes() error {
 	p.Prepares = p.HostArrays || p.MayFind()
 	for i := range p.Args {
 		a := &p.Args[i]
-		if a.Kind == ResidentArray && (a.needsDuplicate() || a.mayReadWriteOnly || a.IsOut() || p.MayFind()) {
+		if a.Kind == ResidentArray && (a.needsDuplicate() || a.Part() != nil || a.mayReadWriteOnly || a.IsOut() || p.MayFind()) {
 			p.Prepares, p.MovesResident = true, true
 		}
 		if a.AliasOf != nil {
@@ -156,7 +156,7 @@ func (p *Plan) route(a *Argument) {
 		r.Way, r.Guard, r.Staged = Guarded, p.guardSize(a), p.stages(a)
 	case a.Kind == HostArray:
 		p.routeHost(a, &d)
-	case a.Size == 0, a.has(In) && d.changes, d.mayReadWriteOnly:
+	case a.Size == 0, a.Part() != nil, a.has(In) && d.changes, d.mayReadWriteOnly:
 		r.Way = Duplicated
 	case p.MayFind() && (d.changes || a.IsOut()):
 		r.Way = Saved

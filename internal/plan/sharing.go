@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/oclrun/oclrun/internal/layout"
+
 // checkSharing finds arguments that share memory. The same array in the same
 // form becomes one buffer, as it would be in C; any other sharing with an
 // argument that receives results is an error.
@@ -26,15 +28,27 @@ func (a *Argument) overlaps(b *Argument) bool {
 	case a.Kind != b.Kind:
 		return false
 	case a.Kind == ResidentArray:
-		return a.memory.overlaps(&b.memory.Extent)
+		return a.memory.overlaps(&b.memory)
 	case a.IsOpaque || b.IsOpaque: // each is copied before anything is stored
 		return false
 	}
 	return a.Host.Overlaps(&b.Host)
 }
 
-func (e *Extent) overlaps(f *Extent) bool {
-	return e.Allocation == f.Allocation && max(e.Offset, f.Offset) < min(e.Offset+e.Size, f.Offset+f.Size)
+func (d *Description) overlaps(e *Description) bool {
+	if d.Allocation != e.Allocation {
+		return false
+	}
+	p, q := d.inAllocation(), e.inAllocation()
+	return p.Overlaps(&q)
+}
+
+// inAllocation returns the bytes that the kernel sees, as a part of the whole allocation.
+func (d *Description) inAllocation() layout.Part {
+	if d.Part == nil {
+		return layout.Part{Offset: d.Offset, View: layout.Flat(nil, d.Size, 1)}
+	}
+	return layout.Part{Offset: d.Offset + d.Part.Offset, View: d.Part.View}
 }
 
 // sameForm reports whether one buffer can serve for two arrays that overlap.
@@ -45,7 +59,7 @@ func (a *Argument) sameForm(b *Argument) bool {
 	case a.Image != nil, b.Image != nil:
 		return false
 	case a.Kind == ResidentArray:
-		return a.memory.Extent == b.memory.Extent
+		return a.memory.inAllocation() == b.memory.inAllocation()
 	}
 	return a.Host == b.Host && a.Codec.Equal(b.Codec)
 }

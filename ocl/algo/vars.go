@@ -19,8 +19,8 @@ import (
 
 // Vars gives the names in a text their values.
 //
-// A slice, a pointer, a gonum matrix or a buffer is an array, and its name stands for its element i. The arrays of a
-// call have one length. ocl.In, ocl.Out and ocl.Convert work as in ocl.Run. Any other value, such as a number or a
+// A slice, a pointer, a gonum or linalg matrix or a buffer is an array, and its name stands for its element i. The
+// arrays of a call have one length. ocl.In, ocl.Out and ocl.Convert work as in ocl.Run. Any other value, such as a number or a
 // struct, is the same for all elements. A float64, a complex128 or an int takes the arrays' precision.
 type Vars map[string]any
 
@@ -109,6 +109,9 @@ func (v *variable) describe() (err error) {
 	case mat.CMatrix:
 		v.describeMatrix(value, reflect.TypeFor[complex128]())
 	default:
+		if m, err := rt.MatrixOf(value); m != nil || err != nil {
+			return v.describeResidentMatrix(m, err)
+		}
 		v.describeHost(r)
 	}
 	return layout.Plain(v.typ)
@@ -140,6 +143,14 @@ func (v *variable) describeScalar(buffer rt.Resident) error {
 func (v *variable) describeMatrix(m interface{ Dims() (int, int) }, elem reflect.Type) {
 	v.rows, v.cols = m.Dims()
 	v.typ, v.n = elem, v.rows*v.cols
+}
+
+func (v *variable) describeResidentMatrix(m *rt.Matrix, err error) error {
+	if err == nil {
+		v.mem, v.convert = m.Mem, false
+		v.describeMatrix(m, m.Mem.Elem)
+	}
+	return err
 }
 
 func (v *variable) describeHost(r reflect.Value) {

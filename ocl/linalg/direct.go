@@ -12,14 +12,14 @@ const (
 	minSteps, maxSlices = 64, 512
 )
 
-func (e *engine[T]) thinOnCPU(f *family, c, a, b view[T]) error {
-	return e.launch(f, "thin", ceilDiv(c.rows, cpuThinRows)*c.cols, 1, c.args(), a.args(), b.args(), []any{c.rows, c.cols, a.cols})
+func (e *engine[T]) thinOnCPU(f *family, c, a, b view[T], how blend[T]) error {
+	return e.launch(f, "thin", ceilDiv(c.rows, cpuThinRows)*c.cols, 1, c.args(), a.args(), b.args(), []any{c.rows, c.cols, a.cols}, how.into(c))
 }
 
-// direct enqueues c = a·b with the portable kernels, which read the operands
+// direct enqueues a product with the portable kernels, which read the operands
 // where they lie. If c is too small to occupy the device, work-groups take
 // slices of the inner dimension, and a second kernel adds their results.
-func (e *engine[T]) direct(thin bool, c, a, b view[T]) error {
+func (e *engine[T]) direct(thin bool, c, a, b view[T], how blend[T]) error {
 	f, m, n, k := e.portable, c.rows, c.cols, a.cols
 	name, groups, lanes := "tiled", ceilDiv(m, f.rows)*ceilDiv(n, f.cols), 1
 	if thin {
@@ -27,9 +27,9 @@ func (e *engine[T]) direct(thin bool, c, a, b view[T]) error {
 		name, groups = "thin", ceilDiv(m, f.group/lanes)*n
 	}
 	slices := min(groupsPerUnit*e.info.ComputeUnits/groups, k/lanes/minSteps, maxSlices, e.maxScratch()/m/n)
-	target := c
+	target, inTarget := c, how
 	if slices > 1 && e.reserve(slices*m*n) == nil {
-		target = viewOf[T](e.scratch.Buffer(), shape{rows: m, cols: n, stride: n})
+		target, inTarget = viewOf[T](e.scratch.Buffer(), shape{rows: m, cols: n, stride: n}), blend[T]{1, 0}
 	} else {
 		slices = 1
 	}
@@ -37,11 +37,11 @@ func (e *engine[T]) direct(thin bool, c, a, b view[T]) error {
 	if thin {
 		sizes = append(sizes, lanes)
 	}
-	err := e.launch(f, name, groups*slices, f.group, target.args(), a.args(), b.args(), sizes)
+	err := e.launch(f, name, groups*slices, f.group, target.args(), a.args(), b.args(), sizes, inTarget.into(target))
 	if err != nil || slices == 1 {
 		return err
 	}
-	return e.launch(f, "add_slices", ceilDiv(m*n, f.group), f.group, c.args(), []any{target.buf, m, n, slices})
+	return e.launch(f, "add_slices", ceilDiv(m*n, f.group), f.group, c.args(), []any{target.buf, m, n, slices}, how.into(c))
 }
 
 // lanesFor returns how many of a group's work-items share a row of a, so that

@@ -11,14 +11,15 @@ import (
 	"github.com/oclrun/oclrun/ocl"
 )
 
-// An engine multiplies matrices of one type on one device. It is a kit.State.
+// An engine works on matrices of one type on one device. It is a kit.State.
 type engine[T float] struct {
 	dev      *rt.Handle
 	info     *driver.Info
 	families []*family // the tuned ones, best first
 	portable *family
+	steps    *stepSizes
 
-	// mu is held while a product is queued.
+	// mu is held while a product, or any other kernel, is queued.
 	mu       sync.Mutex
 	programs kit.Programs[*family, *ocl.Program] // guarded by mu
 	broken   map[*family]bool                    // guarded by mu
@@ -38,7 +39,7 @@ func enter[T float](d *rt.Device) (*engine[T], error) {
 // newEngine takes dev over.
 func newEngine[T float](dev *rt.Handle, tuned []*family) *engine[T] {
 	info := &dev.Device().Info
-	return &engine[T]{dev: dev, info: info, families: tuned, portable: portableFamily(info), broken: map[*family]bool{}}
+	return &engine[T]{dev: dev, info: info, families: tuned, portable: portableFamily(info), steps: stepSizesOf(info), broken: map[*family]bool{}}
 }
 
 func (e *engine[T]) leave() { kit.Leave[*engine[T]](e.dev.Device()) }

@@ -54,7 +54,7 @@ func TestKernelsThatDontBuildArePassedOver(t *testing.T) {
 	dev, broken := ot.Device(t), cpuFamily(8, 4)
 	broken.defines = nil
 	e := privateEngine[float32](t, dev, broken)
-	ot.Check(t, tryProduct(seeded(5), dev, 9, 10, 11, onViews(e.multiply)))
+	ot.Check(t, tryProduct(seeded(5), dev, 9, 10, 11, onViews(inPieces(seeded(5), e.product))))
 	if !e.broken[broken] {
 		t.Error("the kernels were not tried, or built")
 	}

@@ -23,6 +23,9 @@ type define struct {
 // cpu reports whether a work-item is a thread, which takes a whole tile.
 func (f *family) cpu() bool { return f.file == "cpu.cl" }
 
+// packs reports whether it copies its operands first.
+func (f *family) packs() bool { return f.panelRows > 0 }
+
 // tunedFamilies returns the families that suit a device and elements of the
 // given size, best first.
 func tunedFamilies(info *driver.Info, traits driver.Traits, size int) []*family {
@@ -39,8 +42,8 @@ func tunedFamilies(info *driver.Info, traits driver.Traits, size int) []*family 
 	return nil
 }
 
-// suits reports whether f is worth its packing for a product of m×k and k×n. A
-// GPU's tiles are so only if they are mostly full and occupy the device.
+// suits reports whether f beats the portable kernels at a product of m×k and k×n. A
+// GPU's tiles do so only if they are mostly full and occupy the device.
 func (f *family) suits(m, n, k, units int) bool {
 	if f.cpu() {
 		return k > 0
@@ -73,7 +76,10 @@ func cpuFamily(floats, size int) *family {
 // gpuFamilies has large tiles, and small ones for products that those would fit badly.
 func gpuFamilies() []*family {
 	tiles := func(side, itemCols int, minBusy float64) *family {
-		return nvidiaFamily("gpu.cl", side*side/8/itemCols, side, side, 16, minBusy, define{"ITEM_ROWS", 8}, define{"ITEM_COLS", itemCols})
+		return &family{
+			file: "gpu.cl", group: side * side / 8 / itemCols, rows: side, cols: side, depth: 8, panelRows: side, panelCols: side, minBusy: minBusy,
+			defines: []define{{"ITEM_ROWS", 8}, {"ITEM_COLS", itemCols}, {"PACK_SIDE", packSide}, {"PACK_GROUP", packGroup}},
+		}
 	}
 	return []*family{tiles(128, 16, 0.85), tiles(64, 8, 0.5)}
 }
@@ -90,17 +96,12 @@ const (
 // compute unit are faster than one of twice the size.
 func mmaFamilies(instruction int) []*family {
 	tiles := func(rows int, minBusy float64) *family {
-		return nvidiaFamily("mma.cl", 128, rows, 64, 16, minBusy,
-			define{"INSTRUCTION", instruction}, define{"WARP_ROWS", rows / 2}, define{"WARP_COLS", 32}, define{"STAGES", 4})
+		return &family{
+			file: "mma.cl", group: 128, rows: rows, cols: 64, depth: 8, minBusy: minBusy,
+			defines: []define{{"INSTRUCTION", instruction}, {"WARP_ROWS", rows / 2}, {"WARP_COLS", 32}, {"STAGES", 3}},
+		}
 	}
 	return []*family{tiles(128, 0.85), tiles(64, 0.22)}
-}
-
-func nvidiaFamily(file string, group, rows, cols, depth int, minBusy float64, defines ...define) *family {
-	return &family{
-		file: file, group: group, rows: rows, cols: cols, depth: depth, panelRows: rows, panelCols: cols, minBusy: minBusy,
-		defines: append(defines, define{"PACK_SIDE", packSide}, define{"PACK_GROUP", packGroup}),
-	}
 }
 
 // portableFamily asks for little: at most 64 work-items, and 9 KiB of local memory.

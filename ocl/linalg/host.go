@@ -3,11 +3,8 @@ package linalg
 import (
 	"unsafe"
 
-	"github.com/oclrun/oclrun/internal/kit"
-	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
-	"github.com/oclrun/oclrun/internal/rt/transfer"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -26,15 +23,22 @@ func (h hostMatrix[T]) check() error {
 	return h.shape.check(len(h.data))
 }
 
-// move returns the way between h and a loan that holds it without gaps. A
-// transpose travels as it is stored, since the kernels turn it for nothing.
-func (h hostMatrix[T]) move(l *kit.Loan[T]) (m transfer.Move, err error) {
+// on returns the crossing between h and a buffer. A transpose travels as it is stored, since the kernels turn it for nothing.
+func (h hostMatrix[T]) on(buffer rt.Resident) crossing {
+	return crossing{buffer: buffer, host: h.storedAt(unsafe.Pointer(unsafe.SliceData(h.data)), sizeOf[T]())}
+}
+
+// produced returns h with its data.
+func (h hostMatrix[T]) produced() (_ hostMatrix[T], err error) {
 	if h.produce != nil {
 		h.data, err = h.produce()
 	}
-	size := sizeOf[T]()
-	host := layout.Strided(unsafe.Pointer(unsafe.SliceData(h.data)), h.rows, h.cols, h.stride*size, size, size)
-	return transfer.Move{Mem: l.Mem.Store(), Host: host, Codec: layout.Raw(size)}, err
+	return h, err
+}
+
+// room borrows a matrix for h.
+func (j *job[T]) room(h hostMatrix[T]) view[T] {
+	return viewOf[T](borrow[T](j, h.rows*h.cols), h.dense())
 }
 
 func deviceOf(opts []ocl.BuildOption) (*rt.Device, error) {
@@ -69,45 +73,32 @@ func mulHost[T float](dst, a, b hostMatrix[T], opts []ocl.BuildOption) error {
 		return err
 	}
 	defer d.Release()
-	e, err := enter[T](d)
+	return runOn(d, func(j *job[T]) {
+		if !dst.empty() {
+			j.err = j.mulHost(operands)
+		}
+	})
+}
+
+func (j *job[T]) mulHost(operands [3]hostMatrix[T]) (err error) {
+	var views [3]view[T]
+	for i, h := range operands {
+		if views[i] = j.room(h); j.err != nil {
+			return blame(params[i], j.err)
+		}
+	}
+	for i := 1; i < 3; i++ {
+		if operands[i], err = operands[i].produced(); err != nil {
+			return blame(params[i], err)
+		}
+	}
+	j.send(operands[1].on(views[1].buf), operands[2].on(views[2].buf))
+	if j.addProduct(views[0], 1, views[1], views[2], 0); j.err != nil {
+		return j.err
+	}
+	dst, err := operands[0].produced()
 	if err != nil {
 		return err
 	}
-	defer e.leave()
-	if dst.empty() {
-		return nil
-	}
-
-	var loans [3]*kit.Loan[T]
-	var views [3]view[T]
-	for i, h := range operands {
-		if err := d.Memory.Fits(h.rows*h.cols, sizeOf[T]()); err != nil {
-			return blame(params[i], err)
-		}
-		if loans[i], err = kit.Borrow[T](d, h.rows*h.cols); err != nil {
-			return blame(params[i], err)
-		}
-		defer loans[i].GiveBack()
-		views[i] = viewOf[T](loans[i], h.dense())
-	}
-	var inputs [2]transfer.Move
-	for i := 1; i < 3; i++ {
-		if inputs[i-1], err = operands[i].move(loans[i]); err != nil {
-			return blame(params[i], err)
-		}
-	}
-	upload := func(o *rt.Op) error { return o.Upload(inputs[:]) }
-	if err := rt.Do(upload, rt.Use{Mem: loans[1].Mem, Write: true}, rt.Use{Mem: loans[2].Mem, Write: true}); err != nil {
-		return err
-	}
-	if err := e.multiply(views[0], views[1], views[2]); err != nil {
-		return err
-	}
-	return rt.Do(func(o *rt.Op) error {
-		result, err := dst.move(loans[0])
-		if err != nil {
-			return err
-		}
-		return o.Download([]transfer.Move{result})
-	}, rt.Use{Mem: loans[0].Mem})
+	return fetch(dst.on(views[0].buf))
 }

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -20,6 +21,20 @@ func near(r *rand.Rand, step, most int) int {
 	return 1 + r.IntN(most)
 }
 
+// inPieces computes a product in one go, or else in steps that each blend into the elements on one side of a diagonal.
+func inPieces[T float](r *rand.Rand, product func(c, a, b view[T], how blend[T]) error) func(c, a, b view[T]) error {
+	return func(c, a, b view[T]) error {
+		if r.IntN(2) == 0 {
+			return product(c, a, b, blend[T]{1, 0})
+		}
+		diagonal := r.IntN(2) * (r.IntN(c.cols) - r.IntN(c.rows))
+		upper, lower := c.diagonals(-diagonal, allDiagonals), c.diagonals(allDiagonals, diagonal-1)
+		return errors.Join(
+			product(upper, a, b, blend[T]{2, 0}), product(lower, a, b, blend[T]{-1, 0}),
+			product(upper, a, b, blend[T]{-5, 3}), product(lower, a, b, blend[T]{2, 1}))
+	}
+}
+
 func TestPortableKernels(t *testing.T) {
 	ot.NotInShort(t, "its kernels are slow to compile")
 	t.Run("float32", testPortable[float32])
@@ -28,7 +43,7 @@ func TestPortableKernels(t *testing.T) {
 
 func testPortable[T float](t *testing.T) {
 	dev, r := ot.Device(t), seeded(1)
-	mul := onViews(privateEngine[T](t, dev).multiply)
+	mul := onViews(inPieces(r, privateEngine[T](t, dev).product))
 	most := ot.Scale(t, 150, 40)
 	for range ot.Scale(t, 200, 8) {
 		ot.Check(t, tryProduct(r, dev, near(r, 32, most), near(r, 16, most), near(r, 32, most), mul))
@@ -50,7 +65,7 @@ func TestPortableKernelsInSmallGroups(t *testing.T) {
 		t.Fatalf("a group of %d, with a limit of 32", e.portable.group)
 	}
 	for range ot.Scale(t, 30, 3) {
-		ot.Check(t, tryProduct(r, dev, near(r, 16, 40), near(r, 16, 40), near(r, 16, 40), onViews(e.multiply)))
+		ot.Check(t, tryProduct(r, dev, near(r, 16, 40), near(r, 16, 40), near(r, 16, 40), onViews(inPieces(r, e.product))))
 	}
 }
 
@@ -68,17 +83,17 @@ func testCPU[T float](t *testing.T, floats int) {
 	if dev.Info().Type != "cpu" {
 		t.Skip("these kernels are for CPUs")
 	}
-	testPacked[T](t, f, ot.Scale(t, 40, 4), ot.Scale(t, 300, 40))
+	testTuned[T](t, f, ot.Scale(t, 40, 4), ot.Scale(t, 300, 40))
 	e := privateEngine[T](t, dev, f)
 	for range ot.Scale(t, 60, 6) {
 		m, k, n := near(r, cpuThinRows, ot.Scale(t, 1100, 60)), near(r, 16, 70), 1+r.IntN(thinCols)
 		if r.IntN(2) == 0 {
 			m, n = n, m
 		}
-		ot.Check(t, tryProduct(r, dev, m, k, n, onViews(e.multiply)))
+		ot.Check(t, tryProduct(r, dev, m, k, n, onViews(inPieces(r, e.product))))
 	}
 	for range ot.Scale(t, 8, 1) {
-		ot.Check(t, tryProduct(r, dev, 3, 4200, 2, onViews(e.multiply)))
+		ot.Check(t, tryProduct(r, dev, 3, 4200, 2, onViews(inPieces(r, e.product))))
 	}
 }
 
@@ -86,7 +101,7 @@ func TestGPUKernels(t *testing.T) {
 	ot.NotInShort(t, "its kernels are slow to compile")
 	cc, rounds, most := ot.Device(t).Info().ComputeCapability, ot.Scale(t, 16, 2), ot.Scale(t, 300, 140)
 	for _, f := range gpuFamilies() {
-		t.Run(fmt.Sprint("float32 ", f.rows), func(t *testing.T) { testPacked[float32](t, f, rounds, most) })
+		t.Run(fmt.Sprint("float32 ", f.rows), func(t *testing.T) { testTuned[float32](t, f, rounds, most) })
 	}
 	for _, c := range []struct {
 		name               string
@@ -97,31 +112,37 @@ func TestGPUKernels(t *testing.T) {
 				if cc < c.since {
 					t.Skip("the device lacks the instruction")
 				}
-				testPacked[float64](t, f, rounds, most)
+				testTuned[float64](t, f, rounds, most)
 			})
 		}
 	}
 }
 
-// testPacked runs f whatever the shape, every other time in the smallest blocks.
-func testPacked[T float](t *testing.T, f *family, rounds, most int) {
+// testTuned runs f whatever the shape, and if it packs, every other time in the smallest blocks.
+func testTuned[T float](t *testing.T, f *family, rounds, most int) {
 	dev, r := ot.Device(t), seeded(4)
 	e := privateEngine[T](t, dev)
 	side := max(f.panelRows, f.panelCols)
+	if !f.packs() {
+		side = f.rows
+	}
 	for round := range rounds {
 		limit := [2]int{e.maxScratch(), 2*side*side + alignment}[round%2]
-		mul := func(c, a, b view[T]) error {
+		product := func(c, a, b view[T], how blend[T]) error {
 			if c.colStep != 1 {
 				c, a, b = c.transpose(), b.transpose(), a.transpose()
+			}
+			if !f.packs() {
+				return e.unpacked(f, c, a, b, how)
 			}
 			size, ok := f.blockSize(c.rows, c.cols, a.cols, limit)
 			if !ok || size.elements() > limit {
 				return fmt.Errorf("blocks of %+v for a limit of %d", size, limit)
 			}
 			ot.Check(t, e.reserve(size.elements()))
-			return e.packed(f, size, c, a, b)
+			return e.packed(f, size, c, a, b, how)
 		}
 		most := min(most, [2]int{most, 3 * side}[round%2])
-		ot.Check(t, tryProduct(r, dev, near(r, f.panelRows, most), near(r, 16, most), near(r, f.panelCols, most), onViews(mul)))
+		ot.Check(t, tryProduct(r, dev, near(r, side, most), near(r, 16, most), near(r, side/2, most), onViews(inPieces(r, product))))
 	}
 }

@@ -1,5 +1,6 @@
-// Package linalg multiplies matrices on an OpenCL device, in full precision and
-// with kernels that suit the device. docs/linalg.md says which runs where.
+// Package linalg multiplies and factorizes matrices on an OpenCL device, in full
+// precision and with kernels that suit the device. Use puts it under gonum, and
+// a Matrix stays on the device between calls. docs/linalg.md has the details.
 //
 // Every function is safe to call from many goroutines at once, and a refused
 // call leaves its destination untouched.
@@ -31,17 +32,6 @@ func Mul32(dst, a, b blas32.General, opts ...ocl.BuildOption) error {
 	return fail("Mul32", mulHost(fromGeneral(dst), fromGeneral(a), fromGeneral(b), opts))
 }
 
-// A Matrix is a matrix that is stored row by row in a device's memory. Element
-// (i, j) of the stored matrix is element Offset + i*Stride + j of Data.
-type Matrix[T float32 | float64] struct {
-	Data *buffers.Buffer[T]
-	// Rows and Cols are the stored matrix's. A Stride of 0 means Cols.
-	Rows, Cols, Stride int
-	Offset             int
-	// Transposed makes the operand the transpose of the stored matrix.
-	Transposed bool
-}
-
 // MulBuffers enqueues the product of a and b into dst, and returns at once, as
 // Kernel.Enqueue does: later work on the same buffers follows it, and
 // Device.Finish waits for it.
@@ -49,7 +39,18 @@ type Matrix[T float32 | float64] struct {
 // All three must be on one device. dst may lie in the same Buffer as a or b,
 // but may share no element with them.
 func MulBuffers[T float32 | float64](dst, a, b Matrix[T]) error {
-	return fail("MulBuffers", mulResident(dst, a, b))
+	return fail("MulBuffers", mulResident(operand[T]{"dst", dst}, operand[T]{"a", a}, operand[T]{"b", b}, blend[T]{1, 0}))
+}
+
+// Gemm is MulBuffers for dst = alpha·a·b + beta·dst. With a beta of 0, what dst
+// held doesn't matter, and with an alpha of 0, what a and b hold doesn't.
+func Gemm[T float32 | float64](alpha T, a, b Matrix[T], beta T, dst Matrix[T]) error {
+	return fail("Gemm", mulResident(operand[T]{"dst", dst}, operand[T]{"a", a}, operand[T]{"b", b}, blend[T]{alpha, beta}))
+}
+
+// Gemv is Gemm for vectors: y = alpha·a·x + beta·y.
+func Gemv[T float32 | float64](alpha T, a Matrix[T], x *buffers.Buffer[T], beta T, y *buffers.Buffer[T]) error {
+	return fail("Gemv", gemv(y, a, x, blend[T]{alpha, beta}))
 }
 
 func fail(function string, err error) error {

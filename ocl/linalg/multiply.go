@@ -5,9 +5,9 @@ import "log/slog"
 // thinCols is the most columns, or rows, of a product that is computed vector by vector.
 const thinCols = 3
 
-// multiply enqueues c = a·b with the kernels that suit the device and the shape.
-func (e *engine[T]) multiply(c, a, b view[T]) error {
-	if c.rows == 0 || c.cols == 0 {
+// product enqueues the blending of a·b into c, with the kernels that suit the device and the shape.
+func (e *engine[T]) product(c, a, b view[T], how blend[T]) error {
+	if c.empty() {
 		return nil
 	}
 	// The tiled kernels store along rows, and the thin ones want few columns.
@@ -22,16 +22,25 @@ func (e *engine[T]) multiply(c, a, b view[T]) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	f := e.tuned(c.rows, c.cols, a.cols)
-	if f != nil && f.cpu() && thin {
-		return e.thinOnCPU(f, c, a, b)
-	}
-	if f != nil {
+	switch {
+	case f == nil:
+	case f.cpu() && thin:
+		return e.thinOnCPU(f, c, a, b, how)
+	case !f.packs():
+		return e.unpacked(f, c, a, b, how)
+	default:
 		// The portable kernels need no memory of their own.
 		if size, ok := f.blockSize(c.rows, c.cols, a.cols, e.maxScratch()); ok && e.reserve(size.elements()) == nil {
-			return e.packed(f, size, c, a, b)
+			return e.packed(f, size, c, a, b, how)
 		}
 	}
-	return e.direct(thin, c, a, b)
+	return e.direct(thin, c, a, b, how)
+}
+
+// unpacked enqueues a product with a tuned family that reads the operands where they lie.
+func (e *engine[T]) unpacked(f *family, c, a, b view[T], how blend[T]) error {
+	tiles := ceilDiv(c.rows, f.rows) * ceilDiv(c.cols, f.cols)
+	return e.launch(f, "multiply", tiles, f.group, c.args(), a.args(), b.args(), []any{c.rows, c.cols, a.cols}, how.into(c))
 }
 
 // tuned returns the best family that builds, or nil if the portable one has to

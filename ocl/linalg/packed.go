@@ -2,7 +2,7 @@ package linalg
 
 import "math"
 
-// The tuned families first pack both inputs: they copy them in the order in
+// The families of cpu.cl and gpu.cl first pack both inputs: they copy them in the order in
 // which their inner loop reads, padded with zeros. That loop then knows nothing
 // of transposes, strides, alignment or edges, so every shape runs alike.
 
@@ -37,8 +37,8 @@ func (f *family) blockSize(m, n, k, limit int) (s blockSize, ok bool) {
 	return s, true
 }
 
-// packed enqueues c = a·b block by block. The scratch memory must hold one.
-func (e *engine[T]) packed(f *family, size blockSize, c, a, b view[T]) error {
+// packed enqueues a product block by block. The scratch memory must hold one.
+func (e *engine[T]) packed(f *family, size blockSize, c, a, b view[T], how blend[T]) error {
 	for p := 0; p < a.cols; p += size.depth {
 		depth := roundUp(min(size.depth, a.cols-p), f.depth)
 		for j := 0; j < c.cols; j += size.cols {
@@ -53,12 +53,13 @@ func (e *engine[T]) packed(f *family, size blockSize, c, a, b view[T]) error {
 				}
 				part := c.block(i, j, size.rows, size.cols)
 				tiles := ceilDiv(part.rows, f.rows) * ceilDiv(part.cols, f.cols)
-				err := e.launch(f, "multiply", tiles, f.group, part.args(), []any{e.scratch.Buffer(), size.startOfB(), part.rows, part.cols, depth, min(p, 1)})
+				err := e.launch(f, "multiply", tiles, f.group, part.args(), []any{e.scratch.Buffer(), size.startOfB(), part.rows, part.cols, depth}, how.into(part))
 				if err != nil {
 					return err
 				}
 			}
 		}
+		how.beta = 1
 	}
 	return nil
 }

@@ -1,6 +1,11 @@
 package linalg
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/layout"
+)
 
 // maxDim leaves the kernels room to round a dimension up in an int.
 const maxDim = 1 << 30
@@ -26,6 +31,19 @@ func (s shape) empty() bool { return s.rows == 0 || s.cols == 0 }
 func (s shape) dense() shape {
 	s.stride, s.offset = s.cols, 0
 	return s
+}
+
+// storedAt returns the stored rows of elements of a size, the first of which lies at p.
+func (s shape) storedAt(p unsafe.Pointer, size int) layout.View {
+	return layout.Strided(p, s.rows, s.cols, s.stride*size, size, size)
+}
+
+// operandAt is storedAt for the operand's rows, which for a transpose are the stored columns.
+func (s shape) operandAt(p unsafe.Pointer, size int) layout.View {
+	if s.transposed {
+		return layout.Strided(p, s.cols, s.rows, size, s.stride*size, size)
+	}
+	return s.storedAt(p, size)
 }
 
 func (s shape) checkDims() error {

@@ -47,7 +47,7 @@ func changeableBytes(a *plan.Argument) int {
 	case a.Kind == plan.HostArray && a.Stores:
 		return a.Host.Len() * a.Host.Size
 	case a.Kind == plan.ResidentArray && (a.Stores || a.Changes):
-		return a.Size
+		return exec.MemOf(a).Size
 	}
 	return 0
 }

@@ -19,6 +19,7 @@ var commands = map[cl.Func]shape{
 	cl.FnEnqueueReadBuffer:          {blocking: 2, event: 8, buffers: [2]int{1}, works: true},
 	cl.FnEnqueueWriteBuffer:         {blocking: 2, event: 8, buffers: [2]int{1}, works: true},
 	cl.FnEnqueueCopyBuffer:          {event: 8, buffers: [2]int{1, 2}, works: true},
+	cl.FnEnqueueCopyBufferRect:      {event: 12, buffers: [2]int{1, 2}, works: true},
 	cl.FnEnqueueFillBuffer:          {event: 8, buffers: [2]int{1}, works: true},
 	cl.FnEnqueueReadImage:           {blocking: 2, event: 10, works: true},
 	cl.FnEnqueueWriteImage:          {blocking: 2, event: 10, works: true},

@@ -6,13 +6,7 @@
 
 #include "common.cl"
 
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_(a, b)
-#if DOUBLE
-typedef JOIN(double, WIDTH) vec;
-#else
-typedef JOIN(float, WIDTH) vec;
-#endif
+typedef JOIN(REAL, WIDTH) vec;
 #define LOAD(p) JOIN(vload, WIDTH)(0, p)
 #define STORE(p, v) JOIN(vstore, WIDTH)(v, 0, p)
 #define INLINE static inline __attribute__((always_inline))
@@ -60,9 +54,9 @@ __kernel GROUP_OF(1) void pack(INPUT(x), int rows, int cols, __global real *pack
 }
 
 // multiply_panels computes PANEL_ROWS×PANEL_COLS results in registers, and
-// stores or adds those within rows×cols.
+// stores those within rows×cols and the part.
 INLINE void multiply_panels(__global real *c, long c_row, __global const real *a, __global const vec *b,
-                            int rows, int cols, int steps, bool add) {
+                            int rows, int cols, int steps, BLEND) {
 	vec sum[PANEL_ROWS][2];
 #pragma unroll
 	for (int r = 0; r < PANEL_ROWS; r++) sum[r][0] = sum[r][1] = (vec)(0);
@@ -76,11 +70,11 @@ INLINE void multiply_panels(__global real *c, long c_row, __global const real *a
 		}
 	}
 
-	if (rows >= PANEL_ROWS && cols >= PANEL_COLS) {
+	if (rows >= PANEL_ROWS && cols >= PANEL_COLS && below >= PANEL_ROWS - 1 && above >= PANEL_COLS - 1) {
 #pragma unroll
 		for (int r = 0; r < PANEL_ROWS; r++, c += c_row) {
-			STORE(c, add ? sum[r][0] + LOAD(c) : sum[r][0]);
-			STORE(c + WIDTH, add ? sum[r][1] + LOAD(c + WIDTH) : sum[r][1]);
+			STORE(c, BLENDED(LOAD(c), sum[r][0]));
+			STORE(c + WIDTH, BLENDED(LOAD(c + WIDTH), sum[r][1]));
 		}
 		return;
 	}
@@ -92,21 +86,23 @@ INLINE void multiply_panels(__global real *c, long c_row, __global const real *a
 		STORE(edge[r] + WIDTH, sum[r][1]);
 	}
 	for (int r = 0; r < min(rows, PANEL_ROWS); r++, c += c_row)
-		for (int j = 0; j < min(cols, PANEL_COLS); j++) c[j] = add ? c[j] + edge[r][j] : edge[r][j];
+		for (int j = 0; j < min(cols, PANEL_COLS); j++)
+			if (IN_PART(r, j)) c[j] = BLENDED(c[j], edge[r][j]);
 }
 
 // multiply computes a tile. BLOCK_DEPTH steps of a panel of b stay in the
 // first-level cache, while the tile's panels of a pass by from the second.
-__kernel GROUP_OF(1) void multiply(OUTPUT(c), __global const real *packed, int b_start, int m, int n, int depth, int add) {
+__kernel GROUP_OF(1) void multiply(OUTPUT(c), __global const real *packed, int b_start, int m, int n, int depth, BLEND) {
 	int down = CEIL_DIV(m, TILE_ROWS), id = get_global_id(0);
 	int top = id % down * TILE_ROWS, left = id / down * TILE_COLS;
 	int bottom = min(m, top + TILE_ROWS), right = min(n, left + TILE_COLS);
 	for (int p = 0; p < depth; p += BLOCK_DEPTH)
 		for (int j = left; j < right; j += PANEL_COLS)
 			for (int i = top; i < bottom; i += PANEL_ROWS)
-				multiply_panels(c + c_offset + i * c_row + j, c_row, packed + i * depth + p * PANEL_ROWS,
-				                (__global const vec *)(packed + b_start + j * depth + p * PANEL_COLS),
-				                m - i, n - j, min(BLOCK_DEPTH, depth - p), add || p > 0);
+				if (!MISSES_PART(i, j, PANEL_ROWS, PANEL_COLS))
+					multiply_panels(c + c_offset + i * c_row + j, c_row, packed + i * depth + p * PANEL_ROWS,
+					                (__global const vec *)(packed + b_start + j * depth + p * PANEL_COLS),
+					                m - i, n - j, min(BLOCK_DEPTH, depth - p), alpha, p > 0 ? 1 : beta, below - i + j, above + i - j);
 }
 
 // dot_row returns the product of k adjacent elements of x and y.
@@ -136,7 +132,7 @@ INLINE void add_column(real *sum, __global const real *x, real factor, int rows)
 
 // thin is for few columns, where packing would take longer than the product.
 // A work-item computes THIN_ROWS results of one column.
-__kernel GROUP_OF(1) void thin(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k) {
+__kernel GROUP_OF(1) void thin(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k, BLEND) {
 	int id = get_global_id(0), j = id % n, top = id / n * THIN_ROWS, rows = min(THIN_ROWS, m - top);
 	real sum[THIN_ROWS], column[THIN_DEPTH];
 	for (int i = 0; i < rows; i++) sum[i] = 0;
@@ -149,5 +145,5 @@ __kernel GROUP_OF(1) void thin(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int 
 		else
 			for (int p = 0; p < steps; p++) add_column(sum, &AT(a, top, first + p), column[p], rows);
 	}
-	for (int i = 0; i < rows; i++) AT(c, top + i, j) = sum[i];
+	for (int i = 0; i < rows; i++) STORE_BLENDED(c, top + i, j, sum[i]);
 }

@@ -30,12 +30,12 @@ void load_tile(__local real *tile, __global const real *x, long row_step, long c
 }
 
 // tiled gives each work-item 4×4 results.
-__kernel GROUP_OF(GROUP) void tiled(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k, int length) {
+__kernel GROUP_OF(GROUP) void tiled(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k, int length, BLEND) {
 	__local real4 tile_a[DEPTH * PITCH / 4], tile_b[DEPTH * PITCH / 4];
 	uint across = CEIL_DIV(n, TILE_COLS), down = CEIL_DIV(m, TILE_ROWS), group = get_group_id(0);
 	int left = group % across * TILE_COLS, top = group / across % down * TILE_ROWS, slice = group / across / down;
 	int x = get_local_id(0) % SIDE, y = get_local_id(0) / SIDE;
-	int end = min(k, (slice + 1) * length);
+	int end = MISSES_PART(top, left, TILE_ROWS, TILE_COLS) ? 0 : min(k, (slice + 1) * length);
 
 	real4 sum[4];
 	sum[0] = sum[1] = sum[2] = sum[3] = (real4)(0);
@@ -58,15 +58,15 @@ __kernel GROUP_OF(GROUP) void tiled(OUTPUT(c), INPUT(a), INPUT(b), int m, int n,
 #pragma unroll
 	for (int r = 0; r < 4; r++) {
 		int i = top + 4 * y + r, j = left + 4 * x;
-		if (i < m && j < n) AT(c, i, j) = sum[r].x;
-		if (i < m && j + 1 < n) AT(c, i, j + 1) = sum[r].y;
-		if (i < m && j + 2 < n) AT(c, i, j + 2) = sum[r].z;
-		if (i < m && j + 3 < n) AT(c, i, j + 3) = sum[r].w;
+		if (i < m && j < n) STORE_BLENDED(c, i, j, sum[r].x);
+		if (i < m && j + 1 < n) STORE_BLENDED(c, i, j + 1, sum[r].y);
+		if (i < m && j + 2 < n) STORE_BLENDED(c, i, j + 2, sum[r].z);
+		if (i < m && j + 3 < n) STORE_BLENDED(c, i, j + 3, sum[r].w);
 	}
 }
 
 // thin is for few columns. Each result is added up by a power of two of lanes.
-__kernel GROUP_OF(GROUP) void thin(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k, int length, int lanes) {
+__kernel GROUP_OF(GROUP) void thin(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k, int length, int lanes, BLEND) {
 	__local real sums[GROUP];
 	int rows = GROUP / lanes, id = get_local_id(0);
 	uint down = CEIL_DIV(m, rows), group = get_group_id(0);
@@ -84,16 +84,16 @@ __kernel GROUP_OF(GROUP) void thin(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, 
 	if (lane == 0 && i < m) {
 		for (int l = 1; l < lanes; l++) sum += sums[id + l * (by_rows ? 1 : rows)];
 		c_offset += (long)slice * m * n;
-		AT(c, i, j) = sum;
+		STORE_BLENDED(c, i, j, sum);
 	}
 }
 
 // add_slices adds in a fixed order, so that results repeat.
-__kernel GROUP_OF(GROUP) void add_slices(OUTPUT(c), __global const real *parts, int m, int n, int slices) {
+__kernel GROUP_OF(GROUP) void add_slices(OUTPUT(c), __global const real *parts, int m, int n, int slices, BLEND) {
 	int e = get_global_id(0);
 	if (e >= m * n) return;
 	real sum = 0;
 #pragma unroll 8
 	for (int s = 0; s < slices; s++) sum += parts[s * m * n + e];
-	AT(c, e / n, e % n) = sum;
+	STORE_BLENDED(c, e / n, e % n, sum);
 }
