@@ -19,6 +19,7 @@ const (
 	DeviceMaxWorkGroupSize Param = 0x1004
 	DeviceMaxWorkItemSizes Param = 0x1005
 	DeviceFloatVectorWidth Param = 0x100A
+	DeviceFloatNativeWidth Param = 0x103A
 	DeviceClockMHz         Param = 0x100C
 	DeviceAddressBits      Param = 0x100D
 	DeviceMaxAlloc         Param = 0x1010

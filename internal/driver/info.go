@@ -45,9 +45,10 @@ type Info struct {
 	OpenCL       int `json:"opencl"`
 	ComputeUnits int `json:"compute_units"`
 	ClockMHz     int `json:"clock_mhz"`
-	// VectorWidth is the preferred number of floats in a vector.
-	VectorWidth  int   `json:"vector_width"`
-	GlobalMemory int64 `json:"global_memory"`
+	// VectorWidth is the preferred number of floats in a vector, and NativeVectorWidth the number that an instruction takes.
+	VectorWidth       int   `json:"vector_width"`
+	NativeVectorWidth int   `json:"native_vector_width"`
+	GlobalMemory      int64 `json:"global_memory"`
 	// MaxBuffer is the size of the largest single buffer.
 	MaxBuffer      int64 `json:"max_buffer"`
 	LocalMemory    int64 `json:"local_memory"`

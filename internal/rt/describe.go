@@ -71,7 +71,9 @@ func Describe(id cl.Device) (Found, error) {
 		i.MaxImage2D = [3]int{number(cl.DeviceImage2DWidth), number(cl.DeviceImage2DHeight), 1}
 		i.MaxImage3D = [3]int{number(cl.DeviceImage3DWidth), number(cl.DeviceImage3DHeight), number(cl.DeviceImage3DDepth)}
 	}
+	i.NativeVectorWidth = i.VectorWidth
 	if i.OpenCL >= 110 {
+		i.NativeVectorWidth = number(cl.DeviceFloatNativeWidth)
 		i.SharesMemory = number(cl.DeviceUnifiedMemory) != 0
 	}
 	if i.OpenCL >= 210 {

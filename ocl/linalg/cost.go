@@ -31,7 +31,7 @@ func solveCost(triangles, n, cols int) cost {
 }
 
 // factorCost is that of a factorization or an inverse with n steps. Part of gonum's work there is in gemm.
-func factorCost(work float64, n int) cost { return cost{work, 4 + n/2, max(n/256, 1)} }
+func factorCost(work float64, n int) cost { return cost{work, 4 + n/2, max(n/1024, 1)} }
 
 // speeds say what a device and gonum take, in seconds. They come from the kind of device and not from a clock, so that a
 // program's calls go the same way, and give the same bits, in every run. They flatter gonum, and not the device.
@@ -47,7 +47,7 @@ type speeds struct {
 func speedsOf(info *driver.Info) speeds {
 	s := speeds{perCall: 200e-6, perLaunch: 12e-6, perElement: 1.5e-9, perWork: 1 / 100e9, hostPerWork: 1 / 4e9, hostThreads: runtime.GOMAXPROCS(0)}
 	if info.Type == "cpu" {
-		s.perLaunch, s.perWork = 20e-6, 1/(8e9*float64(max(info.ComputeUnits, 1)))
+		s.perLaunch, s.perWork = 30e-6, 1/(8e9*float64(max(info.ComputeUnits, 1)))
 	}
 	s.leastWork = s.perCall / s.hostPerWork
 	return s

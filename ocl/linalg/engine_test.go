@@ -23,7 +23,7 @@ func TestChoiceOfKernels(t *testing.T) {
 		size, m, k, n int
 		want          string
 	}{
-		{driver.Info{Type: "cpu", VectorWidth: 8}, 8, 5, 5, 5, "cpu.cl 96"},
+		{driver.Info{Type: "cpu", NativeVectorWidth: 8}, 8, 5, 5, 5, "cpu.cl 96"},
 		{gpu(0), 4, 4096, 4096, 4096, "portable"},
 		{gpu(75), 4, 4096, 4096, 4096, "gpu.cl 128"},
 		{gpu(75), 8, 4096, 4096, 4096, "portable"},

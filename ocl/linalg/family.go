@@ -31,7 +31,7 @@ func (f *family) packs() bool { return f.panelRows > 0 }
 func tunedFamilies(info *driver.Info, traits driver.Traits, size int) []*family {
 	switch cc := traits.PTX; {
 	case info.Type == "cpu":
-		return []*family{cpuFamily(info.VectorWidth, size)}
+		return []*family{cpuFamily(info.NativeVectorWidth, size)} // Intel's runtime prefers a width of 1
 	case cc > 0 && size == 4:
 		return gpuFamilies()
 	case cc >= 90:

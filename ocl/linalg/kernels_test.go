@@ -71,7 +71,7 @@ func TestPortableKernelsInSmallGroups(t *testing.T) {
 
 func TestCPUKernels(t *testing.T) {
 	ot.NotInShort(t, "its kernels are slow to compile")
-	native := ot.Device(t).Info().VectorWidth
+	native := ot.Device(t).Info().NativeVectorWidth
 	t.Run("float32", func(t *testing.T) { testCPU[float32](t, native) })
 	t.Run("float64", func(t *testing.T) { testCPU[float64](t, native) })
 	t.Run("widest", func(t *testing.T) { testCPU[float32](t, 16) })

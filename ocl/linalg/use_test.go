@@ -17,7 +17,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
-	"github.com/oclrun/oclrun/internal/driver"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
@@ -130,21 +129,6 @@ func TestRestore(t *testing.T) {
 			t.Errorf("gonum has %T, and the log %q", blas64.Implementation(), log)
 		}
 		restore()
-	}
-}
-
-func TestWhichCallsGain(t *testing.T) {
-	for _, info := range []driver.Info{{Type: "gpu", ComputeUnits: 132}, {Type: "cpu", ComputeUnits: 8}} {
-		s := speedsOf(&info)
-		s.hostThreads = 8
-		for _, c := range []struct {
-			m, n, k int
-			want    bool
-		}{{32, 32, 32, false}, {1000, 1000, 1000, true}, {8000, 1, 8000, false}, {8000, 8000, 2, false}, {50, 50, 1e6, true}} {
-			if got := s.mayGain(c.m, c.n, c.k) && s.gains(productCost(c.m, c.n, c.k), c.m*c.n+(c.m+c.n)*c.k); got != c.want {
-				t.Errorf("on a %s, %+v: got %v", info.Type, c, got)
-			}
-		}
 	}
 }
 

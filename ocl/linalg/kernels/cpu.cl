@@ -60,7 +60,7 @@ INLINE void multiply_panels(__global real *c, long c_row, __global const real *a
 	vec sum[PANEL_ROWS][2];
 #pragma unroll
 	for (int r = 0; r < PANEL_ROWS; r++) sum[r][0] = sum[r][1] = (vec)(0);
-#pragma unroll 4
+#pragma unroll 2 // with more, PoCL 7 runs out of registers
 	for (int p = 0; p < steps; p++, a += PANEL_ROWS, b += 2) {
 		vec left = b[0], right = b[1];
 #pragma unroll
