@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/driver"
@@ -111,6 +112,9 @@ func TestGPUKernels(t *testing.T) {
 			t.Run(fmt.Sprint(c.name, " ", f.rows), func(t *testing.T) {
 				if cc < c.since {
 					t.Skip("the device lacks the instruction")
+				}
+				if ot.Device(t).Info().LocalMemory < 48<<10 {
+					f.defines[slices.Index(f.defines, define{"STAGES", 3})].value = 2
 				}
 				testTuned[float64](t, f, rounds, most)
 			})

@@ -172,6 +172,7 @@ func residuals(t *testing.T, square, definite, tall *mat.Dense) map[string]float
 
 func TestResidualsOfIllConditionedMatrices(t *testing.T) {
 	ot.NotInShort(t, "its matrices are large")
+	ot.NotOnOclgrind(t, "too slow")
 	r, random, n := usualRig(t), seeded(33), 150
 	for _, cond := range []float64{1e4, 1e8, 1e11} {
 		square, definite, tall := conditioned(random, n, n, cond, false), conditioned(random, n, n, cond, true), conditioned(random, n+30, n, cond*1e4, false)

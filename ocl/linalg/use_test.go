@@ -69,6 +69,7 @@ func resultsOf(a *mat.Dense) map[string][]float64 {
 
 func TestUseTakesLargeCallsOnly(t *testing.T) {
 	ot.NotInShort(t, "its matrices are large")
+	ot.NotOnOclgrind(t, "too slow")
 	dev, log := ot.Device(t), captureLog(t)
 	for _, n := range []int{2, 24, 640} {
 		a := dominant[float64](seeded(40), n).gonum()
@@ -245,6 +246,7 @@ func TestPanicsAreGonums(t *testing.T) {
 
 func TestUseFromManyGoroutines(t *testing.T) {
 	ot.NotInShort(t, "its kernels are slow to compile")
+	ot.NotOnOclgrind(t, "too slow")
 	r := usualRig(t)
 	var matrices []*mat.Dense
 	var want, got [6]map[string][]float64
