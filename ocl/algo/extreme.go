@@ -87,7 +87,7 @@ func (c *call) extremeFold(x *array, which int, locates bool) (f fold, err error
 		if !locates {
 			return s.buildFold(size)
 		}
-		t := s.foldTiling(size)
+		t := s.foldTiling()
 		s.tiles(t)
 		s.foldInputs()
 		s.defineInt("LOCATORS", t.group)

@@ -43,9 +43,7 @@ func (s *source) foldKernel(name, params, fetch string) {
 }
 
 // buildFold completes a source that defines a fold whose T has a size, and builds it.
-func (s *source) buildFold(size int) (*program, error) {
-	return s.buildFoldIn(s.foldTiling(size), size)
-}
+func (s *source) buildFold(size int) (*program, error) { return s.buildFoldIn(s.foldTiling(), size) }
 
 // buildFoldIn is buildFold with another tiling.
 func (s *source) buildFoldIn(t tiling, size int) (*program, error) {

@@ -87,7 +87,7 @@ func eachRig(t *testing.T, f func(*testing.T, rig)) {
 // lengths returns some around each of a tiling's sizes, up to two levels of tiles if that is quick.
 func (r rig) lengths(size int) []int {
 	t := r.tilingFor(size)
-	edges := []int{2, 16, max(t.group, r.block), t.tile, r.foldTiling(size).tile, 3 * t.tile}
+	edges := []int{2, 16, max(t.group, r.block), t.tile, 3 * t.tile}
 	if t.tile*t.tile <= 1<<14 {
 		edges = append(edges, t.tile*t.tile)
 	}

@@ -81,15 +81,8 @@ func (t *tuning) tilingFor(size int) tiling {
 	return tiling{group, group * items}
 }
 
-// foldTiling is for a fold whose values commute, which keeps no tile in local memory. Where its totals have up to four
-// bytes, a work-item has registers for more of them, and a long array needs a launch less.
-func (t *tuning) foldTiling(size int) tiling {
-	tiles := t.tilingFor(1)
-	if !t.serial && size <= 4 {
-		tiles.tile *= 2
-	}
-	return tiles
-}
+// foldTiling is for a fold whose values commute. It keeps no tile in local memory, so their size doesn't matter.
+func (t *tuning) foldTiling() tiling { return t.tilingFor(1) }
 
 // itemsFor returns how many values of a size a work-item keeps: a power of two, of about 64 bytes in all.
 func (t *tuning) itemsFor(size int) int {

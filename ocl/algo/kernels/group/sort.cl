@@ -45,12 +45,12 @@ __kernel IN_GROUPS void scatter(
 	uint mine = warp * WARP * ITEMS + me % WARP; // its keys lie WARP apart from here, so that a warp meets them in order
 #if SINGLE_PASS
 	__local uint ticket;
-	long tile = take_tile((__global ulong *)starts + shift / 8, &ticket), begin = tile * TILE, end = begin + TILE;
+	long tile = take_tile((__global ulong *)starts + shift / 8, &ticket), first = tile * TILE, tiles = 1;
 #else
 	long next = ((__global const long *)starts)[me * get_num_groups(0) + get_group_id(0)];
-	long begin = get_group_id(0) * span, end = min(begin + span, n);
+	long first = get_group_id(0) * span, tiles = (min(span, n - first) + TILE - 1) / TILE;
 #endif
-	for (long first = begin; first < end; first += TILE) {
+	for (; tiles > 0; tiles--, first += TILE) {
 		// What lies past the end gets the last digit, and so the last places.
 		uint count = min(n - first, TILE), places[ITEMS];
 		BITS own[ITEMS];
