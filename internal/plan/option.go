@@ -19,10 +19,11 @@ const (
 	LocalSize
 	GlobalOffset
 	unchecked
+	trusted
 	after
 )
 
-var optionNames = [...]string{"GlobalSize", "LocalSize", "GlobalOffset", "Unchecked", "After"}
+var optionNames = [...]string{"GlobalSize", "LocalSize", "GlobalOffset", "Unchecked", "Trusted", "After"}
 
 // sizes holds up to three numbers; dims says how many were given.
 type sizes struct {
@@ -54,6 +55,10 @@ func Unchecked() Option { return Sized(unchecked, nil) }
 // IsUnchecked reports whether the call has that option.
 func (p *Plan) IsUnchecked() bool { return p.given[unchecked].given }
 
+// Trusted returns the option for a library's own kernel, whose sizes it has checked itself. Outside checked mode the
+// launch is planned as if the kernel had no record of its accesses, since a proof can take longer than a short kernel.
+func Trusted() Option { return Sized(trusted, nil) }
+
 // After returns the option that holds a launch back for the events. It keeps the slice.
 func After(events []Event) Option { return Option{kind: after, after: events} }
 
@@ -65,7 +70,7 @@ func (p *Plan) takeOption(o *Option) error {
 		return p.Errorf("ocl.Over: %w", o.err)
 	case !o.given: // the zero Option
 		return nil
-	case o.kind == unchecked:
+	case o.kind == unchecked, o.kind == trusted:
 	case p.given[o.kind].given && o.over != p.given[o.kind].over:
 		return p.Errorf("ocl.Over and ocl.GlobalSize both give the global size; drop one")
 	case p.given[o.kind].given:

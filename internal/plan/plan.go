@@ -39,12 +39,13 @@ type Plan struct {
 	values    [][]byte // per parameter, the memory for Argument.Bytes
 
 	// These are unused if the kernel has no record of its accesses.
-	checker   *bounds.Checker
-	facts     []bounds.Arg     // per parameter, what the checker reads
-	verdicts  []bounds.Verdict // per parameter; the checker owns them
-	allProved bool
-	inferred  bounds.Size
-	stored    []Stored // per parameter, the memory for Route.Stored
+	checker    *bounds.Checker // nil then, and for a Trusted launch
+	ownChecker *bounds.Checker
+	facts      []bounds.Arg     // per parameter, what the checker reads
+	verdicts   []bounds.Verdict // per parameter; the checker owns them
+	allProved  bool
+	inferred   bounds.Size
+	stored     []Stored // per parameter, the memory for Route.Stored
 }
 
 // A Caller is where a call comes from, which decides what may stand among its arguments.
@@ -142,7 +143,7 @@ func (k *Kernel) NewPlan() *Plan {
 	n := len(k.Sig.Params)
 	p := &Plan{Kernel: k, Args: make([]Argument, n), values: make([][]byte, n)}
 	if k.bounds != nil {
-		p.checker, p.facts = k.bounds.NewChecker(), make([]bounds.Arg, n)
+		p.ownChecker, p.facts = k.bounds.NewChecker(), make([]bounds.Arg, n)
 	}
 	return p
 }
@@ -186,6 +187,10 @@ func (p *Plan) Bind(args []any, caller Caller) error {
 	p.caller = caller
 	if err := p.takeArguments(args); err != nil {
 		return err
+	}
+	p.checker = p.ownChecker
+	if p.given[trusted].given && !p.Device.Check.On {
+		p.checker = nil
 	}
 	for i := range p.Args {
 		if err := p.bind(&p.Args[i]); err != nil {

@@ -1,17 +1,20 @@
 package linalg
 
 // cholesky turns a's upper triangle into u, where a = uᵀ·u. If a isn't positive definite, u has a NaN or a zero on
-// its diagonal.
+// its diagonal. If a is wide, it is the top rows of such a matrix, and becomes those of u.
 func (j *job[T]) cholesky(a view[T]) {
 	if a.rows <= j.steps.leaf {
-		j.step("cholesky", 1, j.steps.group, a.args(), []any{a.rows})
+		head, beside := a.splitCols(a.rows)
+		j.step("cholesky", 1, j.steps.group, head.args(), []any{head.rows})
+		j.solve(upperOf(head).transpose(), beside)
 		return
 	}
 	n := halve(a.rows, j.steps.leaf)
-	head, beside, tail := a.block(0, 0, n, n), a.block(0, n, n, a.cols), a.from(n, n)
-	j.cholesky(head)
-	j.solve(upperOf(head).transpose(), beside)
-	j.addProduct(tail.half(true), -1, beside.transpose(), beside, 1)
+	top, _ := a.splitRows(n)
+	beside, tail := top.from(0, n), a.from(n, n)
+	above, _ := beside.splitCols(tail.rows)
+	j.cholesky(top)
+	j.addProduct(tail.half(true), -1, above.transpose(), beside, 1)
 	j.cholesky(tail)
 }
 

@@ -45,9 +45,11 @@ type speeds struct {
 }
 
 func speedsOf(info *driver.Info) speeds {
-	s := speeds{perCall: 200e-6, perLaunch: 12e-6, perElement: 1.5e-9, perWork: 1 / 100e9, hostPerWork: 1 / 4e9, hostThreads: runtime.GOMAXPROCS(0)}
+	procs := runtime.GOMAXPROCS(0)
+	procs = max(procs/2, min(procs, 2)) // more of gonum's threads gain less, and often share a core
+	s := speeds{perCall: 200e-6, perLaunch: 16e-6, perElement: 1.5e-9, perWork: 1 / 100e9, hostPerWork: 1 / 4e9, hostThreads: procs}
 	if info.Type == "cpu" {
-		s.perLaunch, s.perWork = 30e-6, 1/(8e9*float64(max(info.ComputeUnits, 1)))
+		s.perWork = 1 / (8e9 * float64(max(info.ComputeUnits, 1)))
 	}
 	s.leastWork = s.perCall / s.hostPerWork
 	return s

@@ -23,7 +23,7 @@ func TestChoiceOfKernels(t *testing.T) {
 		size, m, k, n int
 		want          string
 	}{
-		{driver.Info{Type: "cpu", NativeVectorWidth: 8}, 8, 5, 5, 5, "cpu.cl 96"},
+		{driver.Info{Type: "cpu", NativeVectorWidth: 8}, 8, 5, 5, 5, "cpu.cl 256"},
 		{gpu(0), 4, 4096, 4096, 4096, "portable"},
 		{gpu(75), 4, 4096, 4096, 4096, "gpu.cl 128"},
 		{gpu(75), 8, 4096, 4096, 4096, "portable"},
@@ -38,7 +38,7 @@ func TestChoiceOfKernels(t *testing.T) {
 		got := "portable"
 		for _, f := range tunedFamilies(&c.info, driver.TraitsOf(&c.info), c.size) {
 			if f.suits(c.m, c.n, c.k, c.info.ComputeUnits) {
-				got = fmt.Sprint(f.file, " ", f.rows)
+				got = fmt.Sprint(f.file, " ", f.cols)
 				break
 			}
 		}

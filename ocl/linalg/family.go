@@ -95,10 +95,10 @@ const (
 // mmaFamilies is like gpuFamilies. A group is 2×2 warps: two such groups on a
 // compute unit are faster than one of twice the size.
 func mmaFamilies(instruction int) []*family {
-	tiles := func(rows int, minBusy float64) *family {
+	tiles := func(cols int, minBusy float64) *family {
 		return &family{
-			file: "mma.cl", group: 128, rows: rows, cols: 64, depth: 8, minBusy: minBusy,
-			defines: []define{{"INSTRUCTION", instruction}, {"WARP_ROWS", rows / 2}, {"WARP_COLS", 32}, {"STAGES", 3}},
+			file: "mma.cl", group: 128, rows: 64, cols: cols, depth: 8, minBusy: minBusy,
+			defines: []define{{"INSTRUCTION", instruction}, {"WARP_ROWS", 32}, {"WARP_COLS", cols / 2}, {"STAGES", 3}},
 		}
 	}
 	return []*family{tiles(128, 0.85), tiles(64, 0.22)}

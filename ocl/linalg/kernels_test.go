@@ -109,7 +109,7 @@ func TestGPUKernels(t *testing.T) {
 		instruction, since int
 	}{{"mma in C", mmaInC, 0}, {"mma 8x8", mma8x8, 80}, {"mma 16x8", mma16x8, 90}} {
 		for _, f := range mmaFamilies(c.instruction) {
-			t.Run(fmt.Sprint(c.name, " ", f.rows), func(t *testing.T) {
+			t.Run(fmt.Sprint(c.name, " ", f.cols), func(t *testing.T) {
 				if cc < c.since {
 					t.Skip("the device lacks the instruction")
 				}
@@ -128,7 +128,7 @@ func testTuned[T float](t *testing.T, f *family, rounds, most int) {
 	e := privateEngine[T](t, dev)
 	side := max(f.panelRows, f.panelCols)
 	if !f.packs() {
-		side = f.rows
+		side = f.cols
 	}
 	for round := range rounds {
 		limit := [2]int{e.maxScratch(), 2*side*side + alignment}[round%2]

@@ -23,8 +23,7 @@ func (f lu[T]) factorizeCols(first, n int, space view[T]) {
 	if n <= f.steps.panel {
 		f.factorizePanel("lu_panel", a, space, f.pivots, first)
 		// Every other column swaps at once, also those whose turn is still to come.
-		f.swap(f.a.block(0, 0, f.a.rows, first), first, n, 1)
-		f.swap(f.a.from(0, first+n), first, n, 1)
+		f.swapRows(f.a, first, n, 1, first, first+n)
 		return
 	}
 	half := halve(n, f.steps.panel)
@@ -37,21 +36,26 @@ func (f lu[T]) factorizeCols(first, n int, space view[T]) {
 	f.factorizeCols(first+half, n-half, space)
 }
 
-// swap does the swaps of count rows from `first` on b, upward if direction is -1.
-func (f lu[T]) swap(b view[T], first, count, direction int) {
-	f.stepEach("swap_rows", ceilDiv(b.cols, f.steps.swapCols), b.args(), []any{b.cols, f.pivots, first, count, direction})
+// swapRows does the swaps of count rows from `first` in a direction, in all of b's columns but those from skip to resume.
+func (f lu[T]) swapRows(b view[T], first, count, direction, skip, resume int) {
+	cols := b.cols - (resume - skip)
+	f.stepEach("swap_rows", ceilDiv(cols, f.steps.swapCols), b.args(), []any{cols, skip, resume - skip, f.pivots, first, count, direction})
 }
+
+// swap does all the swaps on b, and unswap undoes them.
+func (f lu[T]) swap(b view[T])   { f.swapRows(b, 0, b.rows, 1, 0, 0) }
+func (f lu[T]) unswap(b view[T]) { f.swapRows(b, b.rows-1, b.rows, -1, 0, 0) }
 
 // solveFor sets b to m⁻¹·b, where m is the square matrix that was factorized, or its transpose.
 func (f lu[T]) solveFor(b view[T], transposed bool) {
-	l, u, n := unitLowerOf(f.a), upperOf(f.a), f.a.rows
+	l, u := unitLowerOf(f.a), upperOf(f.a)
 	if transposed {
 		f.solve(u.transpose(), b)
 		f.solve(l.transpose(), b)
-		f.swap(b, n-1, n, -1)
+		f.unswap(b)
 		return
 	}
-	f.swap(b, 0, n, 1)
+	f.swap(b)
 	f.solve(l, b)
 	f.solve(u, b)
 }
@@ -60,7 +64,7 @@ func (f lu[T]) solveFor(b view[T], transposed bool) {
 func (f lu[T]) invert() view[T] {
 	x := f.inverse(upperOf(f.a))
 	f.solve(unitLowerOf(f.a).transpose(), x.transpose())
-	f.swap(x.transpose(), x.rows-1, x.rows, -1)
+	f.unswap(x.transpose())
 	return x
 }
 

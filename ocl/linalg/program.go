@@ -4,6 +4,7 @@ import (
 	"embed"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -25,6 +26,9 @@ func (e *engine[T]) build(f *family) (*ocl.Program, error) {
 	return ocl.BuildFS(kernels, "kernels/"+f.file, opts...)
 }
 
+// trusted spares a launch the proof of its bounds, which would be most of a factorization's time on a GPU.
+var trusted any = ocl.LaunchOption(plan.Trusted())
+
 // launch enqueues work-groups of one of f's kernels. Each kernel has one local
 // size, since PoCL compiles again for every other.
 func (e *engine[T]) launch(f *family, name string, groups, size int, args ...[]any) error {
@@ -36,5 +40,5 @@ func (e *engine[T]) launch(f *family, name string, groups, size int, args ...[]a
 	if err != nil {
 		return err
 	}
-	return k.Enqueue(append(slices.Concat(args...), ocl.GlobalSize(groups*size), ocl.LocalSize(size))...)
+	return k.Enqueue(append(slices.Concat(args...), ocl.GlobalSize(groups*size), ocl.LocalSize(size), trusted)...)
 }

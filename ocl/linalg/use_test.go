@@ -71,7 +71,7 @@ func TestUseTakesLargeCallsOnly(t *testing.T) {
 	ot.NotInShort(t, "its matrices are large")
 	ot.NotOnOclgrind(t, "too slow")
 	dev, log := ot.Device(t), captureLog(t)
-	for _, n := range []int{2, 24, 640} {
+	for _, n := range []int{2, 24, 900} {
 		a := dominant[float64](seeded(40), n).gonum()
 		want, restore := resultsOf(a), Use(dev)
 		for name, program := range plainPrograms {

@@ -44,11 +44,13 @@ func eachRuns(packed, whole cl.Rows, part *layout.Part, f func(packed, whole cl.
 }
 
 func (o *Op) copyRows(dst, src cl.Rows, size, count int) error {
-	if count == 1 {
-		return o.Copy(dst.Mem, src.Mem, dst.Offset, src.Offset, size)
+	// The last run goes alone, since NVIDIA refuses rows unless a whole pitch follows the start of each.
+	last := count - 1
+	if err := o.Copy(dst.Mem, src.Mem, dst.Offset+last*dst.Pitch, src.Offset+last*src.Pitch, size); err != nil || last == 0 {
+		return err
 	}
 	if err := o.engine.dev.Need(cl.FnEnqueueCopyBufferRect, "a matrix with gaps, or a transposed one,"); err != nil {
 		return err
 	}
-	return o.Queue().CopyRows(dst, src, size, count, o.Event(queue.Uploading, o.Held()))
+	return o.Queue().CopyRows(dst, src, size, last, o.Event(queue.Uploading, o.Held()))
 }

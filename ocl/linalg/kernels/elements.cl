@@ -37,12 +37,14 @@ __kernel GROUP_OF(GROUP) void find_lost_pivot(INPUT(l), INPUT(u), int n, int uni
 	if (!(pivot > tolerance * terms)) findings[LOST_PIVOT] = 1;
 }
 
-// Swaps row i with row pivots[i], for count rows from `first` in a direction. A work-item takes SWAP_COLS columns.
-__kernel GROUP_OF(GROUP) void swap_rows(OUTPUT(a), int n, __global const int *pivots, int first, int count, int direction) {
+// Swaps row i with row pivots[i], for count rows from `first` in a direction. That is in n columns, which have a gap
+// from column `skip`. A work-item takes SWAP_COLS of them.
+__kernel GROUP_OF(GROUP) void swap_rows(OUTPUT(a), int n, int skip, int gap, __global const int *pivots, int first, int count, int direction) {
 	int left = get_global_id(0) * SWAP_COLS, right = min(n, left + SWAP_COLS);
 	for (int s = 0, i = first; s < count; s++, i += direction) {
 		int other = pivots[i];
-		for (int j = left; j < right && other != i; j++) {
+		for (int c = left; c < right && other != i; c++) {
+			int j = c < skip ? c : c + gap;
 			real own = AT(a, i, j);
 			AT(a, i, j) = AT(a, other, j);
 			AT(a, other, j) = own;
