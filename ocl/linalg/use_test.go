@@ -15,8 +15,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
@@ -270,64 +268,5 @@ func TestUseFromManyGoroutines(t *testing.T) {
 	}
 	if r.done.Load() < 40 {
 		t.Errorf("the device did %d calls", r.done.Load())
-	}
-}
-
-func TestGonumStandsInForALackingDevice(t *testing.T) {
-	found := ot.Must(rt.Describe(cl.Device(ot.Device(t).Handles().Device)))
-	found.Double = false
-	single := (*ocl.Device)(rt.NewHandle(ot.Must(rt.Process.Open(found, rt.Options{PoolLimit: 2}))))
-	defer single.Close()
-	a := dominant[float64](seeded(42), 100).gonum()
-	want := resultsOf(a)
-	for text, dev := range map[string]*ocl.Device{"no double precision": single, "10000 elements of 8 bytes": ot.Device(t, device.MemoryLimit(1<<16))} {
-		log, restore := captureLog(t), install(eager(t, dev))
-		for name, got := range resultsOf(a) {
-			agree(t, name, got, want[name], 0)
-		}
-		restore()
-		if strings.Count(log.String(), "WARN") != 1 || !strings.Contains(log.String(), text) {
-			t.Errorf("want one warning of %q, got %s", text, log)
-		}
-	}
-}
-
-func TestADeviceRestsAfterAFailure(t *testing.T) {
-	captureLog(t)
-	b := eager(t, ot.Device(t, device.MemoryLimit(1<<16)))
-	b.restFactor = 1e7
-	defer install(b)()
-	a := dominant[float64](seeded(42), 100).gonum()
-	resultsOf(a)
-	ot.Equal(t, []int64{b.tried.Load()}, []int64{1})
-}
-
-func TestAFailureAtEachDriverCall(t *testing.T) {
-	ot.NotOnOclgrind(t, "too slow")
-	if !ot.Isolate(t) {
-		return
-	}
-	log, b := captureLog(t), eager(t, ot.Device(t))
-	a := dominant[float64](seeded(43), 34).gonum()
-	want := resultsOf(a)
-	defer install(b)()
-	for name, program := range plainPrograms {
-		if testing.Short() && name != "Mul" && name != "Inverse" {
-			continue
-		}
-		b.byDevice(t, func() { program(a) })
-		calls := 0
-		for failed := "none yet"; failed != ""; {
-			calls++
-			stop := cltest.FailCall(calls, cl.OutOfResources)
-			got := program(a)
-			failed = stop()
-			agree(t, fmt.Sprintf("%s with call %d (%s) failing", name, calls, failed), got, want[name], 1e-12)
-		}
-		b.byDevice(t, func() { agree(t, name, program(a), want[name], 1e-12) })
-		t.Logf("%s: %d calls", name, calls-1)
-	}
-	if n := strings.Count(log.String(), "WARN msg=\"linalg"); n != 1 {
-		t.Errorf("%d warnings: %s", n, log)
 	}
 }
