@@ -66,7 +66,7 @@
 
 // A stage holds a's rows step by step, and then b's columns. They are shuffled so that a warp's accesses, along the
 // rows or along the steps, fall in different banks.
-#define SLOT(step, row, rows) ((step) * (rows) + ((row) ^ (step) % 4 * 4))
+#define SLOT(step, row, rows) ((step) * (rows) + ((row) ^ ((step) % 4 * 4 + (step) / 4 * 2)))
 #define B_START (DEPTH * TILE_ROWS)
 #define STAGE (DEPTH * (TILE_ROWS + TILE_COLS))
 
@@ -84,8 +84,8 @@ typedef struct {
 // share_of deals the elements out so that neighbouring work-items read neighbouring addresses.
 static inline share share_of(__global const double *x, long row_step, long col_step, int rows, int steps, uint start, uint tile_rows) {
 	uint id = get_local_id(0);
-	int step = col_step == 1 ? id % 4 + id / 16 % 2 * 4 : id / AT_ONCE;
-	int row = col_step == 1 ? id / 4 % 4 + id / 32 * 4 : id % AT_ONCE;
+	int step = col_step == 1 ? id % DEPTH : id / AT_ONCE;
+	int row = col_step == 1 ? id / DEPTH : id % AT_ONCE;
 	share s = {x + row * row_step + step * col_step, AT_ONCE * row_step, DEPTH * col_step, rows - row, steps - step, start + SLOT(step, row, tile_rows)};
 	return s;
 }
@@ -100,10 +100,10 @@ static inline share share_of(__global const double *x, long row_step, long col_s
 	COPY_SHARE(stage, b_share, TILE_COLS); \
 	END_STAGE()
 
-// Loads the lane's factors of one of a stage's two bands.
+// Loads the lane's factors of one of a stage's two bands. In the second, the shuffle has swapped neighbouring pairs.
 #define LOAD_BAND(stage, band)                                                                                  \
-	UNROLL for (int i = 0; i < DOWN; i++) u[band][i] = stages[stage][a_pair + (band) * 2 * TILE_ROWS + 8 * i]; \
-	UNROLL for (int j = 0; j < ACROSS; j++) v[band][j] = stages[stage][b_pair + (band) * 2 * TILE_COLS + 8 * j]
+	UNROLL for (int i = 0; i < DOWN; i++) u[band][i] = stages[stage][(a_pair ^ (band)) + (band) * 2 * TILE_ROWS + 8 * i]; \
+	UNROLL for (int j = 0; j < ACROSS; j++) v[band][j] = stages[stage][(b_pair ^ (band)) + (band) * 2 * TILE_COLS + 8 * j]
 
 __kernel GROUP_OF(GROUP) void multiply(OUTPUT(c), INPUT(a), INPUT(b), int m, int n, int k, BLEND) {
 #if INSTRUCTION == MMA_IN_C
@@ -130,27 +130,24 @@ __kernel GROUP_OF(GROUP) void multiply(OUTPUT(c), INPUT(a), INPUT(b), int m, int
 	AWAIT(STAGES - 1);
 	barrier(CLK_LOCAL_MEM_FENCE);
 	LOAD_BAND(0, 0);
-	uint stage = 0;
-	for (int done = 0; done < k; done += DEPTH) {
-		UNROLL for (int band = 0; band < 2; band++) {
-			// The next band's factors load while this one's are multiplied.
-			if (band == 0) {
-				LOAD_BAND(stage, 1);
-			} else {
-				uint used = stage;
-				stage = stage == STAGES - 1 ? 0 : stage + 1;
-				AWAIT(STAGES - 2);
-				barrier(CLK_LOCAL_MEM_FENCE);
-				LOAD_BAND(stage, 0);
-				FILL(used);
-			}
-			UNROLL for (int i = 0; i < DOWN; i++)
-				UNROLL for (int j = 0; j < ACROSS; j++) {
-					MMA(sum[i][j][0][0], sum[i][j][0][2], sum[i][j][1][0], sum[i][j][1][2], u[band][i], v[band][j].x);
-					MMA(sum[i][j][0][1], sum[i][j][0][3], sum[i][j][1][1], sum[i][j][1][3], u[band][i], v[band][j].y);
+	for (int done = 0; done < k; done += STAGES * DEPTH)
+		UNROLL for (int stage = 0; stage < STAGES; stage++)
+			UNROLL for (int band = 0; band < 2; band++) {
+				// The next band's factors load while this one's are multiplied.
+				if (band == 0) {
+					LOAD_BAND(stage, 1);
+				} else {
+					AWAIT(STAGES - 2);
+					barrier(CLK_LOCAL_MEM_FENCE);
+					LOAD_BAND((stage + 1) % STAGES, 0);
+					FILL(stage);
 				}
-		}
-	}
+				UNROLL for (int i = 0; i < DOWN; i++)
+					UNROLL for (int j = 0; j < ACROSS; j++) {
+						MMA(sum[i][j][0][0], sum[i][j][0][2], sum[i][j][1][0], sum[i][j][1][2], u[band][i], v[band][j].x);
+						MMA(sum[i][j][0][1], sum[i][j][0][3], sum[i][j][1][1], sum[i][j][1][3], u[band][i], v[band][j].y);
+					}
+			}
 	AWAIT(0);
 
 	UNROLL for (int e = 0; e < DOWN * ACROSS * 2; e++) {
