@@ -191,3 +191,68 @@ func TestNoteOnAStructThatDependsOnAFeature(t *testing.T) {
 		}
 	}
 }
+
+// The files in testdata are the release's example, as it generated them.
+func TestWhatAReleaseGeneratedStillCompiles(t *testing.T) {
+	old, example := folder{T: t, dir: "testdata/07f89cd"}, folder{T: t, dir: "../../examples/generated"}
+	f := newModule(t, map[string]string{
+		"main.go": old.read("main.go.txt"), "motion_ocl.go": old.read("motion_ocl.go.txt"),
+		"motion.cl": example.read("motion.cl"), "particle.h": example.read("particle.h"),
+		"mine.go": "package main\n\nfunc DriftStart() {}\n\ntype MotionConvert int\n",
+	})
+	f.exec("go", 0, "build -o program .")
+	f.oclrun(0, "gen -bare motion.cl") // and the user's code does with what is generated now
+	f.exec("go", 0, "build -o program .")
+}
+
+const naturalUser = `package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/ocl/buffers"
+	"github.com/oclrun/oclrun/ocl/linalg"
+)
+
+func main() {
+	p, err := BuildK()
+	dev, _ := ocl.Default()
+	x, y, n := mat.NewDense(1, 2, []float64{1, 2}), []float32{0, 0}, 2
+	fmt.Println(errors.Join(err, Add(p, x, [][]float64{{10}, {20}}, n), Add(p, KOut(KConvert(y)), KConvert(x.T()), uint32(2))), y)
+
+	a, _ := linalg.Upload[float64](dev, x)
+	b, _ := buffers.From(dev, []float64{100, 200})
+	for range 3 {
+		err = errors.Join(err, AddEnqueue(p, a, b, n))
+	}
+	event, failure := AddStart(p, KOut(x), a, n)
+	fmt.Println(errors.Join(err, failure, event.Wait(context.Background())), x.RawRowView(0))
+	fmt.Println(Add(p, x, b, -1))
+}
+
+func _(p KProgram, jpeg *image.YCbCr, any image.Image, resident *buffers.Image) error {
+	return errors.Join(Look(p, jpeg), Look(p, KConvert(any)), LookEnqueue(p, resident))
+}
+`
+
+func TestGenTakesNaturalArguments(t *testing.T) {
+	f := newModule(t, map[string]string{"main.go": naturalUser, "k.cl": `
+		kernel void add(global double *mat, global const double *y, uint n) { size_t i = get_global_id(0); if (i < n) mat[i] += y[i]; }
+		kernel void look(read_only image2d_array_t in) {}`})
+	f.oclrun(0, "gen -bare k.cl")
+	f.exec("go", 0, "run .", "<nil> [11 22]\n<nil> [311 622]\n", "-1 is out of range")
+	f.write("wrong.go", `package main
+import "gonum.org/v1/gonum/mat"
+func _(p KProgram, x []float64, s *mat.SymDense) {
+AddEnqueue(p, x, KNull{}, 1)
+Add(p, s, x, 1)
+Add(p, x, x, int8(1))
+}`)
+	f.exec("go", 1, "build .", "wrong.go:4:", "wrong.go:5:", "wrong.go:6:")
+}

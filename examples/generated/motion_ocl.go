@@ -7,6 +7,7 @@ import (
 
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
+	"github.com/oclrun/oclrun/ocl/linalg"
 )
 
 // MotionProgram is motion.cl, built for one device.
@@ -19,15 +20,40 @@ func BuildMotion(opts ...ocl.BuildOption) (MotionProgram, error) {
 }
 
 func (p MotionProgram) run(kernel string, opts []ocl.LaunchOption, args ...any) error {
+	return p.Run(kernel, p.arguments(opts, args)...)
+}
+
+func (p MotionProgram) start(kernel string, opts []ocl.LaunchOption, args ...any) (*ocl.Event, error) {
+	k, err := p.Kernel(kernel)
+	if err != nil {
+		return nil, err
+	}
+	return k.Start(p.arguments(opts, args)...)
+}
+
+func (p MotionProgram) enqueue(kernel string, opts []ocl.LaunchOption, args ...any) error {
+	k, err := p.Kernel(kernel)
+	if err != nil {
+		return err
+	}
+	return k.Enqueue(p.arguments(opts, args)...)
+}
+
+func (MotionProgram) arguments(opts []ocl.LaunchOption, args []any) []any {
 	for i, arg := range args {
-		if wrapped, ok := arg.(interface{ oclArg() ocl.Arg }); ok {
-			args[i] = wrapped.oclArg()
-		}
+		args[i] = oclMotionUnwrap(arg)
 	}
 	for _, opt := range opts {
 		args = append(args, opt)
 	}
-	return p.Run(kernel, args...)
+	return args
+}
+
+func oclMotionUnwrap(v any) any {
+	if wrapped, ok := v.(interface{ oclArg() ocl.Arg }); ok {
+		return wrapped.oclArg()
+	}
+	return v
 }
 
 // Particle has the layout of particle: 48 bytes.
@@ -42,9 +68,23 @@ type Particle struct {
 //
 // It moves each particle along its velocity for the time dt.
 func Drift[Particles MotionArray[Particle]](
-	prog MotionProgram, particles Particles, dt float32, opts ...ocl.LaunchOption,
+	prog MotionProgram, particles Particles, dt_2 float32, opts ...ocl.LaunchOption,
 ) error {
-	return prog.run("drift", opts, particles, dt)
+	return prog.run("drift", opts, particles, dt_2)
+}
+
+// DriftStart starts the kernel drift. Its host arrays must be left alone until the event has ended.
+func DriftStart[Particles MotionArray[Particle]](
+	prog MotionProgram, particles Particles, dt_2 float32, opts ...ocl.LaunchOption,
+) (*ocl.Event, error) {
+	return prog.start("drift", opts, particles, dt_2)
+}
+
+// DriftEnqueue enqueues the kernel drift on resident data, and returns at once.
+func DriftEnqueue[Particles MotionResident[Particle]](
+	prog MotionProgram, particles Particles, dt_2 float32, opts ...ocl.LaunchOption,
+) error {
+	return prog.enqueue("drift", opts, particles, dt_2)
 }
 
 // Weigh runs the kernel weigh and waits for its results.
@@ -52,36 +92,77 @@ func Drift[Particles MotionArray[Particle]](
 // It gives each work-group's total mass. The group's size must be a power of two.
 //
 // partial is how many elements of local memory (float) each work-group gets.
-func Weigh[Particles MotionConstArray[Particle], Totals MotionArray[float32]](
+func Weigh[Particles MotionConstArray[Particle], Totals MotionArray[float32] | MotionMatrix[float32]](
 	prog MotionProgram, particles Particles, totals Totals, partial int, opts ...ocl.LaunchOption,
 ) error {
 	return prog.run("weigh", opts, particles, totals, ocl.LocalMem(partial))
 }
 
+// WeighStart starts the kernel weigh. Its host arrays must be left alone until the event has ended.
+func WeighStart[Particles MotionConstArray[Particle], Totals MotionArray[float32] | MotionMatrix[float32]](
+	prog MotionProgram, particles Particles, totals Totals, partial int, opts ...ocl.LaunchOption,
+) (*ocl.Event, error) {
+	return prog.start("weigh", opts, particles, totals, ocl.LocalMem(partial))
+}
+
+// WeighEnqueue enqueues the kernel weigh on resident data, and returns at once.
+func WeighEnqueue[Particles MotionConstResident[Particle], Totals MotionResident[float32] | MotionMatrix[float32]](
+	prog MotionProgram, particles Particles, totals Totals, partial int, opts ...ocl.LaunchOption,
+) error {
+	return prog.enqueue("weigh", opts, particles, totals, ocl.LocalMem(partial))
+}
+
 // MotionArray is what a pointer to T takes. Its data goes to the kernel and back,
 // unless MotionIn or MotionOut wraps it.
 type MotionArray[T any] interface {
-	MotionConstArray[T] | oclMotionOut[[]T] | oclMotionOut[*T] | oclMotionOut[*buffers.Buffer[T]]
+	MotionConstArray[T] | MotionResident[T] | oclMotionOut[[]T] | oclMotionOut[[][]T] | oclMotionOut[*T] | oclMotionOut[oclMotionConverted]
 }
 
-// MotionConstArray is what a const pointer to T takes: a slice, one value or a resident buffer.
+// MotionConstArray is what a const pointer to T takes: a slice, rows, one value or a resident buffer.
 type MotionConstArray[T any] interface {
-	~[]T | *T | *buffers.Buffer[T] | oclMotionIn[[]T] | oclMotionIn[*T] | oclMotionIn[*buffers.Buffer[T]] | MotionNull
+	MotionConstResident[T] | ~[]T | [][]T | *T | oclMotionConverted | oclMotionIn[[]T] | oclMotionIn[[][]T] | oclMotionIn[*T] | oclMotionIn[oclMotionConverted]
 }
+
+// MotionResident is what a pointer to T takes in a call that doesn't wait.
+type MotionResident[T any] interface {
+	MotionConstResident[T] | oclMotionOut[*buffers.Buffer[T]]
+}
+
+// MotionConstResident is what a const pointer to T takes in a call that doesn't wait.
+type MotionConstResident[T any] interface {
+	*buffers.Buffer[T] | oclMotionIn[*buffers.Buffer[T]] | MotionNull
+}
+
+// MotionMatrix is the resident matrix that a pointer to T takes.
+type MotionMatrix[T float32 | float64] interface {
+	MotionConstMatrix[T] | oclMotionOut[linalg.Matrix[T]]
+}
+
+// MotionConstMatrix is the resident matrix that a const pointer to T takes.
+type MotionConstMatrix[T float32 | float64] interface {
+	linalg.Matrix[T] | oclMotionIn[linalg.Matrix[T]]
+}
+
+// MotionConvert is ocl.Convert. It takes whatever Run does, and so is checked only when it runs.
+func MotionConvert(v any) oclMotionConverted { return oclMotionConverted{v} }
+
+type oclMotionConverted struct{ v any }
+
+func (a oclMotionConverted) oclArg() ocl.Arg { return ocl.Convert(oclMotionUnwrap(a.v)) }
 
 // MotionIn is ocl.In with its type kept: v is only uploaded, and never changes.
 func MotionIn[A any](v A) oclMotionIn[A] { return oclMotionIn[A]{v} }
 
 type oclMotionIn[A any] struct{ v A }
 
-func (a oclMotionIn[A]) oclArg() ocl.Arg { return ocl.In(a.v) }
+func (a oclMotionIn[A]) oclArg() ocl.Arg { return ocl.In(oclMotionUnwrap(a.v)) }
 
 // MotionOut is ocl.Out with its type kept: v is only downloaded, and the kernel starts from zeros.
 func MotionOut[A any](v A) oclMotionOut[A] { return oclMotionOut[A]{v} }
 
 type oclMotionOut[A any] struct{ v A }
 
-func (a oclMotionOut[A]) oclArg() ocl.Arg { return ocl.Out(a.v) }
+func (a oclMotionOut[A]) oclArg() ocl.Arg { return ocl.Out(oclMotionUnwrap(a.v)) }
 
 // MotionNull stands for a null pointer.
 type MotionNull struct{}

@@ -27,6 +27,9 @@ type Arg struct {
 type Launch struct {
 	Dims                  int
 	Global, Local, Offset [3]int
+	// Short is how many work-items the last group lacks, which Global counts all the same. Check finds the overruns of
+	// such a launch and may prove it, but nothing is certainly stored by it.
+	Short [3]int
 }
 
 // A result is a node's value at one point.

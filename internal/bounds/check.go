@@ -1,6 +1,10 @@
 package bounds
 
-import "github.com/oclrun/oclrun/internal/clc/access"
+import (
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/clc/access"
+)
 
 // A Verdict is what a launch does with one argument.
 type Verdict struct {
@@ -99,11 +103,19 @@ func (c *Checker) check(l Launch, r *Result) {
 			v.Proved, r.AllProved = false, false
 		}
 	}
+	doubtful := c.mistakesLocalSizes(l)
+	r.AllProved = r.AllProved && !doubtful
 	for i := range r.Args {
-		if v := &r.Args[i]; !v.Proved {
-			v.Low, v.High = 0, 0
+		if v := &r.Args[i]; !v.Proved || doubtful && c.arrayOf[i] != 0 {
+			v.Proved, v.Low, v.High = false, 0, 0
 		}
 	}
+}
+
+// mistakesLocalSizes reports whether a proof may be wrong because a short group has two local sizes, its own and the
+// enqueued one, for which a record has one node.
+func (c *Checker) mistakesLocalSizes(l Launch) bool {
+	return l.Short != [3]int{} && slices.ContainsFunc(c.Nodes, func(n access.Node) bool { return n.Op == access.LocalSize && l.Short[n.N] > 0 })
 }
 
 // verdictFor returns that of an access's argument, or one that nobody reads.

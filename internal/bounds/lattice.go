@@ -84,7 +84,7 @@ func (l *Lattice) Has(offset, size int64) bool {
 // Stored appends the bytes of an argument that a launch with the bound arguments certainly stores to. It may
 // store to others too.
 func (c *Checker) Stored(to []Lattice, l Launch, param int) []Lattice {
-	if min(l.Global[0], l.Global[1], l.Global[2]) == 0 {
+	if min(l.Global[0], l.Global[1], l.Global[2]) == 0 || l.Short != [3]int{} {
 		return to
 	}
 	if c.Strided && l.Offset == [3]int{} { // any size stores the same, and this one keeps the loops' bounds plain

@@ -35,6 +35,16 @@ func (p *point) workItem() (ids [3]int) {
 	return ids
 }
 
+// exists reports whether the work-item isn't one of those that a last group lacks.
+func (p *point) exists() bool {
+	for d, id := range p.workItem() {
+		if l := &p.launch; l.Short[d] > 0 && id-l.Offset[d] >= l.Global[d]-l.Short[d] {
+			return false
+		}
+	}
+	return true
+}
+
 func (p *point) eval(node access.Ref) result {
 	if p.deps[node] == 0 {
 		return p.args.results[node]
@@ -65,13 +75,15 @@ func (p *point) leaf(n *access.Node) result {
 	case n.Op == access.GlobalOffset:
 		v = l.Offset[d]
 	case n.Op == access.GlobalSize:
-		v = l.Global[d]
+		v = l.Global[d] - l.Short[d]
 	case n.Op == access.Opaque || l.Local[d] == 0:
 		return result{flaw: unknown}
 	case n.Op == access.LocalID:
 		return result{n: p.at[localSlots+d]}
 	case n.Op == access.GroupID:
 		return result{n: p.at[d]}
+	case n.Op == access.LocalSize && l.Short[d] > 0 && p.workItem()[d]-l.Offset[d] >= l.Global[d]-l.Local[d]:
+		return result{flaw: unknown} // the node also stands for get_enqueued_local_size
 	case n.Op == access.LocalSize:
 		v = l.Local[d]
 	default:
@@ -84,7 +96,7 @@ func (p *point) leaf(n *access.Node) result {
 // the answer is that for wrapped arithmetic. It leaves the solver in another state.
 func (p *point) reaches(scope int32) (r result, loops int) {
 	if scope == 0 {
-		return result{n: 1}, 0
+		return result{n: access.Truth(p.exists())}, 0
 	}
 	s := p.Scopes[scope]
 	r, loops = p.reaches(s.Parent)

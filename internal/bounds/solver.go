@@ -120,7 +120,7 @@ func (s *solver) ask(l Launch, endless bool) {
 func (s *solver) begin(b *box) {
 	s.undo(mark{})
 	for d := range 3 {
-		ids := interval{int64(s.launch.Offset[d]), int64(s.launch.Offset[d] + s.launch.Global[d] - 1)}
+		ids := interval{int64(s.launch.Offset[d]), int64(s.launch.Offset[d] + s.launch.Global[d] - s.launch.Short[d] - 1)}
 		locals := single(0)
 		if s.inGroups(d) {
 			ids, locals = interval{0, int64(s.launch.Global[d]/s.launch.Local[d] - 1)}, interval{0, int64(s.launch.Local[d] - 1)}

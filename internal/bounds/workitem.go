@@ -39,7 +39,11 @@ func (s *solver) geometry(op access.Op, d int, node access.Ref) value {
 	if s.endless && d < s.launch.Dims {
 		global = infinite
 	}
-	switch {
+	switch short := int64(s.launch.Short[d]); {
+	case op == access.LocalSize && short > 0:
+		return s.atom(interval{local - short, local}, node)
+	case op == access.GlobalSize && short > 0:
+		return s.number(global-short, node)
 	case op == access.LocalID && local > 0:
 		return s.variableValue(s.slots[localSlots+d])
 	case op == access.GroupID && local > 0:

@@ -19,6 +19,9 @@ const (
 	DeviceMaxWorkGroupSize Param = 0x1004
 	DeviceMaxWorkItemSizes Param = 0x1005
 	DeviceFloatVectorWidth Param = 0x100A
+	DeviceImageBufferSize  Param = 0x1040
+	DeviceImageLayers      Param = 0x1041
+	DeviceUnevenGroups     Param = 0x1065
 	DeviceFloatNativeWidth Param = 0x103A
 	DeviceClockMHz         Param = 0x100C
 	DeviceAddressBits      Param = 0x100D

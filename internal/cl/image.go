@@ -5,9 +5,6 @@ import "unsafe"
 // memKernelReadAndWrite asks for the formats that one kernel may both read and write.
 const memKernelReadAndWrite = 1 << 12
 
-// The values of cl_mem_object_type for images.
-const objectImage2D, objectImage3D = 0x10F1, 0x10F2
-
 // imageDesc is cl_image_desc.
 type imageDesc struct {
 	kind                            uint32
@@ -17,15 +14,26 @@ type imageDesc struct {
 	buffer                          uintptr
 }
 
-// NewVolume makes an image of three dimensions with OpenCL 1.2's function. Unlike NewImage, it takes a depth of 1.
-func (c Context) NewVolume(format ImageFormat, size [3]int) (Mem, error) {
-	f := newFrame()
-	defer f.free()
-	desc := imageDesc{kind: objectImage3D, width: uintptr(size[0]), height: uintptr(size[1]), depth: uintptr(size[2])}
-	return create[Mem](f, FnCreateImage, uintptr(c), MemReadWrite, f.ptr(unsafe.Pointer(&format)), f.ptr(unsafe.Pointer(&desc)), 0, f.statusPtr())
+// An ImageShape is what OpenCL 1.2 makes an image of. Kind is a cl_mem_object_type, and unused sizes are 0.
+type ImageShape struct {
+	Kind                         uint32
+	Width, Height, Depth, Layers int
+	Buffer                       Mem
 }
 
-// ReadWriteImageFormats lists the formats of read_write images of two or three dimensions. It needs OpenCL 2.0.
-func (c Context) ReadWriteImageFormats(dims int) ([]ImageFormat, error) {
-	return list[ImageFormat](FnGetSupportedImageFormats, uintptr(c), memKernelReadAndWrite, uintptr(objectImage2D+dims-2))
+// NewImageOf makes an image with OpenCL 1.2's function. Unlike NewImage, it takes every kind, and a depth of 1.
+func (c Context) NewImageOf(format ImageFormat, s ImageShape) (Mem, error) {
+	f := newFrame()
+	defer f.free()
+	desc := imageDesc{kind: s.Kind, width: uintptr(s.Width), height: uintptr(s.Height), depth: uintptr(s.Depth), arraySize: uintptr(s.Layers), buffer: uintptr(s.Buffer)}
+	flags := uintptr(MemReadWrite)
+	if s.Buffer != 0 { // it inherits them
+		flags = 0
+	}
+	return create[Mem](f, FnCreateImage, uintptr(c), flags, f.ptr(unsafe.Pointer(&format)), f.ptr(unsafe.Pointer(&desc)), 0, f.statusPtr())
+}
+
+// ReadWriteImageFormats lists the formats of read_write images of a cl_mem_object_type. It needs OpenCL 2.0.
+func (c Context) ReadWriteImageFormats(kind uint32) ([]ImageFormat, error) {
+	return list[ImageFormat](FnGetSupportedImageFormats, uintptr(c), memKernelReadAndWrite, uintptr(kind))
 }

@@ -74,10 +74,9 @@ func (c Context) NewImage(format ImageFormat, dims int, size [3]int) (Mem, error
 	return create[Mem](f, FnCreateImage3D, uintptr(c), MemReadWrite, p, w, h, uintptr(size[2]), 0, 0, 0, f.statusPtr())
 }
 
-// ImageFormats lists the formats of images of two or three dimensions.
-func (c Context) ImageFormats(dims int) ([]ImageFormat, error) {
-	const image2D = 0x10F1
-	return list[ImageFormat](FnGetSupportedImageFormats, uintptr(c), MemReadWrite, uintptr(image2D+dims-2))
+// ImageFormats lists the formats of images of a cl_mem_object_type.
+func (c Context) ImageFormats(kind uint32) ([]ImageFormat, error) {
+	return list[ImageFormat](FnGetSupportedImageFormats, uintptr(c), MemReadWrite, uintptr(kind))
 }
 
 // NewSampler makes a sampler from a cl_addressing_mode and a cl_filter_mode.

@@ -68,6 +68,9 @@ var table = []struct {
 		t.HidesNoFailure = i.SharesMemory && poclVersion(i) > 0 && poclVersion(i) < 7
 		t.GroupOnThreadStack = i.SharesMemory // and it reports the same private size for every kernel
 	}},
+	{isPoCLBefore7, func(t *Traits, _ *Info) {
+		t.LoneImageBufferCrashes = true // it goes from the image to its buffer only while it sorts several
+	}},
 	{isPoCLBefore6OnCPU, func(t *Traits, _ *Info) {
 		t.OverlapAborts = true // it miscounts the users of a kernel's loaded code
 	}},
@@ -105,6 +108,7 @@ func isDiscreteNVIDIA(i *Info) bool     { return isNVIDIA(i) && !i.SharesMemory 
 func hasComputeCapability(i *Info) bool { return i.ComputeCapability > 0 }
 func isPoCL(i *Info) bool               { return i.Platform == "Portable Computing Language" }
 func isPoCLOnCPU(i *Info) bool          { return isPoCL(i) && i.Type == "cpu" }
+func isPoCLBefore7(i *Info) bool        { return isPoCL(i) && !isPoCLFrom7(i) }
 func isOclgrind(i *Info) bool           { return i.Platform == "Oclgrind" }
 
 // isIntelCPURuntime is for the releases that are numbered by their year. Intel's GPUs have had the same platform name.

@@ -36,11 +36,11 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		},
 		"PoCL 3": {
 			device(pocl, "OpenCL 3.0 PoCL 3.1+debian  Linux", "cpu", true, 0),
-			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ LosesVariables",
+			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites LoneImageBufferCrashes GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ LosesVariables",
 		},
 		"PoCL 6": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", true, 0),
-			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites LoneImageBufferCrashes GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
 		},
 		"PoCL 7": {
 			device(pocl, "OpenCL 3.0 PoCL 7.1  Linux", "cpu", true, 0),
@@ -48,11 +48,11 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		},
 		"PoCL-Remote": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", false, 0),
-			"StartsUnflushed HostMemoryIsCoherent ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed HostMemoryIsCoherent ConcurrentWrites LoneImageBufferCrashes CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
 		},
 		"PoCL 3 on a GPU": {
 			device(pocl, "OpenCL 3.0 PoCL 3.1", "gpu", false, 80),
-			"StartsUnflushed ConcurrentWrites CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ PTX=80",
+			"StartsUnflushed ConcurrentWrites LoneImageBufferCrashes CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ PTX=80",
 		},
 		"Intel's CPU runtime":     {intel("cpu", "2026.22.10.0.01_160000"), "AllocatesAtOnce UsesHostMemory HostMemoryIsCoherent"},
 		"Intel's old CPU runtime": {intel("cpu", "1.2.0.25"), "UsesHostMemory"},

@@ -73,6 +73,8 @@ type Traits struct {
 	UnderstatesGroupLimit bool
 	// OffsetBits is how many bits of a global offset reach the kernel, or 0 if all do.
 	OffsetBits int
+	// LoneImageBufferCrashes says that a launch ends the process if an image1d_buffer_t is its only memory.
+	LoneImageBufferCrashes bool
 	// FewerRegisters is the compiler's flag that makes any kernel fit the device's largest group.
 	FewerRegisters string
 	// GroupOnThreadStack says that the private variables of a whole work-group lie on

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -76,6 +77,9 @@ func (r resident) Describe(d *plan.Description) {
 	d.Allocation, d.Offset, d.Size = uintptr(m.Store()), m.Offset, m.Size
 	d.Part, d.Elem, d.Image = nil, m.Elem, m.Image
 	d.ReadOnly, d.WriteOnly = m.ReadOnly, m.WriteOnly
+	if m.Handle == 0 && m.Size > 0 { // a view that isn't aligned
+		d.Part = &layout.Part{View: layout.Flat(nil, m.Size, 1)}
+	}
 }
 
 // residentPart is a plan.Resident.

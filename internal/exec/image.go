@@ -1,19 +1,21 @@
 package exec
 
 import (
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/plan"
+	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/internal/rt/memory"
+	"github.com/oclrun/oclrun/internal/rt/queue"
 	"github.com/oclrun/oclrun/internal/rt/transfer"
 )
 
 // placeImage makes an image for pixels in the host's memory.
 func (l *launch) placeImage(a *plan.Argument) error {
-	mem, err := l.op.Dev.Memory.NewImage(a.Image)
-	if err != nil {
+	if err := l.makeImage(a); err != nil {
 		return err
 	}
-	l.takeOwn(a, mem)
-	l.places[a.Index].image = a.Image
+	mem := cl.Mem(l.values[a.Index].Handle)
 	l.noteTransfers(a, mem, 0)
 	if a.Route.Zero { // OpenCL 1.0 can't fill an image
 		zeros := transfer.Zeros(a.Image, mem)
@@ -21,6 +23,29 @@ func (l *launch) placeImage(a *plan.Argument) error {
 		l.uploads = append(l.uploads, zeros)
 	}
 	return nil
+}
+
+func (l *launch) makeImage(a *plan.Argument) error {
+	if a.Image.Kind == pixels.Buffer1D {
+		if err := l.takeBlock(a); err != nil {
+			return err
+		}
+		return l.placeOverBuffer(a, l.places[a.Index].block.Handle)
+	}
+	mem, err := l.op.Dev.Memory.NewImage(a.Image)
+	if err == nil {
+		l.takeOwn(a, mem)
+		l.places[a.Index].image = a.Image
+	}
+	return err
+}
+
+// placeOverBuffer passes the kernel an image that has a buffer's memory.
+func (l *launch) placeOverBuffer(a *plan.Argument, buffer cl.Mem) error {
+	mem, err := l.op.Dev.Memory.NewImageOver(buffer, a.Image)
+	l.places[a.Index].over = mem
+	l.values[a.Index] = queue.Arg{Handle: uintptr(mem), ID: core.NewID()}
+	return err
 }
 
 // addressingModes holds the cl_addressing_mode of each plan.Addressing.

@@ -3,7 +3,7 @@
 // A launch goes from run.go or start.go through place.go, which gives each array
 // its memory by the way that the plan names:
 //
-//	resident.go  a buffer is used as it is, or through a duplicate
+//	resident.go  a buffer is used as it is, shifted, or through a duplicate
 //	inplace.go   the kernel works in the host's memory
 //	packed.go    small inputs share one transfer
 //	mapped.go    the kernel works on a copy in the host's pinned memory
@@ -16,6 +16,7 @@ package exec
 
 import (
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
@@ -39,11 +40,26 @@ func KernelOf(live *rt.Kernel, face *plan.Face) *Kernel {
 		k.planner = plan.Kernel{
 			Sig: live.Sig, Record: live.Record, Device: describeDevice(live.Program.Dev), Face: face,
 			MaxGroup: live.MaxGroup, LocalMemory: live.LocalMemory, HasVariables: live.Program.Private,
-			Copy: checkedCopy{live}, Windowed: windowedCopy{live},
+			UnevenGroups: live.Program.Dev.Info.NonUniformGroups && allowsUnevenGroups(live.Program.Origin.Flags()),
+			Copy:         checkedCopy{live}, Windowed: windowedCopy{live},
 		}
 		k.planner.Init()
 		return k
 	})
+}
+
+// allowsUnevenGroups reports whether build flags ask for OpenCL C 2.0 or later, and not for uniform groups.
+func allowsUnevenGroups(flags []string) bool {
+	version := "CL1.2"
+	for flag := range strings.FieldsSeq(strings.Join(flags, " ")) {
+		if flag == "-cl-uniform-work-group-size" {
+			return false
+		}
+		if asked, ok := strings.CutPrefix(flag, "-cl-std="); ok {
+			version = strings.ToUpper(asked)
+		}
+	}
+	return !strings.HasPrefix(version, "CL1.")
 }
 
 // Program returns the kernel's program.

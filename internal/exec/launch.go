@@ -19,6 +19,9 @@ type launch struct {
 
 	values []queue.Arg // what the kernel gets, per parameter
 	ranges []cl.Range  // the plan's
+	// object is the kernel, or its copy if the plan Shifts. passed is values, with what such a copy takes after them.
+	object *queue.Kernel
+	passed []queue.Arg
 
 	places             []place       // per parameter
 	pack               *memory.Block // holds the Packed arrays
@@ -32,7 +35,7 @@ func (k *Kernel) newLaunch() *launch {
 		return l
 	}
 	n := len(k.planner.Sig.Params)
-	l := &launch{kernel: k, plan: k.planner.NewPlan(), values: make([]queue.Arg, n), places: make([]place, n)}
+	l := &launch{kernel: k, plan: k.planner.NewPlan(), values: make([]queue.Arg, n, 2*n), places: make([]place, n)}
 	l.op.Dev, l.op.Name = k.Program().Dev, k.planner.Sig.Name
 	l.op.Variables, l.op.Prints = k.Program().Variables, k.Program().Prints
 	return l
@@ -80,7 +83,7 @@ func (l *launch) load() error {
 	}
 	l.loadResidents()
 	l.warnOfGuardZones()
-	return nil
+	return l.loadKernel()
 }
 
 func (l *launch) forgetUses() {

@@ -13,13 +13,15 @@ import (
 
 // A place is the memory that a launch takes for one array.
 type place struct {
-	gathered *layout.View  // an opaque matrix's elements
+	gathered *layout.View  // an opaque matrix's or picture's elements
 	block    *memory.Block // from the pool
 	wrapped  transfer.Wrapped
 	mapped   *transfer.Mapped
 	// own is a part of the block made for this launch, or an image if image is set.
-	own    cl.Mem
-	image  *pixels.Image
+	own   cl.Mem
+	image *pixels.Image
+	// over is an image that lies over a buffer.
+	over   cl.Mem
 	guards []byte // the content of a Guarded array's two zones
 }
 
@@ -27,7 +29,7 @@ type place struct {
 func (l *launch) place() error {
 	args := l.plan.Args
 	for i := range args {
-		if !args[i].IsOpaque {
+		if !args[i].IsOpaque() {
 			continue
 		}
 		if err := l.gather(&args[i]); err != nil {
@@ -89,7 +91,7 @@ func (l *launch) gather(a *plan.Argument) error {
 
 // elements returns a host array's memory.
 func (l *launch) elements(a *plan.Argument) *layout.View {
-	if a.IsOpaque {
+	if a.IsOpaque() {
 		return l.places[a.Index].gathered
 	}
 	return &a.Host
@@ -110,6 +112,8 @@ func (l *launch) placeArray(a *plan.Argument) error {
 		return l.placeMapped(a)
 	case plan.AsImage:
 		return l.placeImage(a)
+	case plan.OverBuffer:
+		return l.placeOverBuffer(a, MemOf(a).Handle)
 	case plan.Guarded:
 		return l.placeGuarded(a)
 	case plan.Saved:
@@ -121,7 +125,7 @@ func (l *launch) placeArray(a *plan.Argument) error {
 // initialize gives a the first content that doesn't come from the host: zeros, or a resident buffer's.
 func (l *launch) initialize(a *plan.Argument) error {
 	switch a.Route.Way {
-	case plan.AsItIs:
+	case plan.AsItIs, plan.Shifted:
 		return l.initializeResident(a)
 	case plan.Saved:
 		if err := l.copyFromResident(a); err != nil {
@@ -186,6 +190,7 @@ func (l *launch) unplace() {
 	// and needn't set that argument again.
 	for i := len(l.places) - 1; i >= 0; i-- {
 		p := &l.places[i]
+		p.over.Release()
 		if p.image != nil {
 			dev.Memory.FreeImage(p.own, p.image)
 		} else {

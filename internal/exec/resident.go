@@ -1,8 +1,14 @@
 package exec
 
 import (
+	"cmp"
+	"encoding/binary"
+
+	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/internal/rt"
+	"github.com/oclrun/oclrun/internal/rt/core"
+	"github.com/oclrun/oclrun/internal/rt/queue"
 )
 
 // loadResidents passes the buffers and images to the kernel, and orders the launch
@@ -20,7 +26,38 @@ func (l *launch) loadResidents() {
 			mem = MemOf(a.AliasOf)
 		}
 		l.values[i].Handle, l.values[i].ID = uintptr(mem.Handle), mem.ID
+		if isShifted(a) {
+			l.values[i].Handle, l.values[i].ID = uintptr(mem.Store()), core.NewID()
+		}
 	}
+}
+
+func isShifted(a *plan.Argument) bool { return cmp.Or(a.AliasOf, a).Route.Way == plan.Shifted }
+
+// loadKernel picks the kernel or its Windowed copy. That takes each global pointer back by a number of bytes, which
+// wraps around.
+func (l *launch) loadKernel() error {
+	l.object, l.passed = l.kernel.live.Object, l.values
+	if !l.plan.Shifts {
+		return nil
+	}
+	windowed, err := l.kernel.live.Windowed(l.plan.HasLargeGroups())
+	if err != nil {
+		return l.plan.Errorf("%w", err)
+	}
+	l.object = windowed.Object
+	for i := range l.plan.Args {
+		a, back := &l.plan.Args[i], 0
+		if a.Param.Type.Kind != sig.Pointer || a.Param.Space != sig.Global {
+			continue
+		}
+		if isShifted(a) {
+			back = -a.Start()
+		}
+		// l.values has room for these, so it stays the start of l.passed.
+		l.passed = append(l.passed, queue.Arg{Bytes: binary.NativeEndian.AppendUint64(nil, uint64(back))})
+	}
+	return nil
 }
 
 // initializeResident clears a buffer that is passed in Out.
@@ -28,8 +65,7 @@ func (l *launch) initializeResident(a *plan.Argument) error {
 	if !a.Route.Zero {
 		return nil
 	}
-	mem := MemOf(a)
-	return l.op.Zero(mem.Store(), mem.Offset, mem.Size)
+	return l.op.Zero(MemOf(a).Store(), a.Start(), a.Size)
 }
 
 // copyFromResident queues the copy of a's buffer to its block.

@@ -85,7 +85,7 @@ func (l *launch) trySubmit() error {
 	if l.plan.Stream.Chunks > 0 {
 		return nil // finish runs the chunks
 	}
-	err := l.op.Launch(l.kernel.live.Object, l.values, l.ranges, len(l.downloads) == 0)
+	err := l.op.Launch(l.object, l.passed, l.ranges, len(l.downloads) == 0)
 	if err == nil && l.plan.MovesResident {
 		err = l.returnDuplicates()
 	}

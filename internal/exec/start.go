@@ -17,13 +17,11 @@ func (h *Handle) Start(args []any) (*queue.Event, error) {
 
 // Enqueue launches the kernel with no event. A later failure is Device.Finish's to report.
 func (h *Handle) Enqueue(args []any) error {
-	l, err := h.enter(args, plan.BuiltKernel)
+	l, err := h.enter(args, plan.Enqueued)
 	if err != nil {
 		return err
 	}
 	switch p := l.plan; {
-	case p.HostArrays:
-		err = refuseHostArray(p)
 	case p.MayFind():
 		err = l.run()
 	case p.Prepares || len(p.After) > 0 || trace.On(): // there is work to do once it has ended
@@ -31,21 +29,13 @@ func (h *Handle) Enqueue(args []any) error {
 		return err
 	case len(l.ranges) > 0:
 		l.log()
-		err = l.op.Enqueue(l.kernel.live, l.values, l.ranges)
+		err = l.op.Enqueue(l.object, l.passed, l.ranges)
 		if err != nil {
 			err = l.report(err)
 		}
 	}
 	l.leave()
 	return err
-}
-
-func refuseHostArray(p *plan.Plan) error {
-	i := 0
-	for p.Args[i].Kind != plan.HostArray {
-		i++
-	}
-	return p.Refuse(&p.Args[i], "Enqueue takes no host arrays; pass a buffers.Buffer, or use Start or Run")
 }
 
 // A started is a launch that ends on another goroutine.

@@ -48,5 +48,7 @@ func (c *Codec) Equal(d *Codec) bool {
 	return c.HostSize == d.HostSize && c.DeviceSize == d.DeviceSize && slices.Equal(c.parts, d.parts)
 }
 
-// BigEndian16 is the codec for image.Gray16's pixels.
-var BigEndian16 = &Codec{HostSize: 2, DeviceSize: 2, parts: []part{{n: 2, swap: true}}}
+// BigEndian16 returns the codec for elements of n numbers of 16 bits, as Go's images keep them.
+func BigEndian16(n int) *Codec {
+	return &Codec{HostSize: 2 * n, DeviceSize: 2 * n, parts: []part{{n: 2 * n, swap: true}}}
+}

@@ -60,7 +60,7 @@ func TestIntegersAgreeWithBig(t *testing.T) {
 				}
 				want := exact(from, src)
 				fits := exact(to, new(big.Int).And(want, new(big.Int).SetUint64(math.MaxUint64)).Uint64()).Cmp(want) == 0
-				err := Scalar(unsafe.Pointer(&dst), to, unsafe.Pointer(&src), from)
+				err := Scalar(unsafe.Pointer(&dst), to, unsafe.Pointer(&src), from, false)
 				if (err == nil) != fits || fits && exact(to, dst).Cmp(want) != 0 || to.holds(from) && !fits {
 					t.Fatalf("%v(%v) as %v: %#x, %v", from, want, to, dst, err)
 				}
@@ -73,13 +73,13 @@ func TestHalfIsRoundedOnce(t *testing.T) {
 	half, double := Num{sig.Float, 2}, Num{sig.Float, 8}
 	for x, want := range map[float64]float32{1 + 0x1p-11: 1, 1 + 0x1p-11 + 0x1p-40: 1 + 0x1p-10, -65519: -65504, 0x1p-24: 0x1p-24} {
 		var got float16.Float16
-		if err := Scalar(unsafe.Pointer(&got), half, unsafe.Pointer(&x), double); err != nil || got.Float32() != want {
+		if err := Scalar(unsafe.Pointer(&got), half, unsafe.Pointer(&x), double, false); err != nil || got.Float32() != want {
 			t.Errorf("%x became %x, %v", x, got.Float32(), err)
 		}
 	}
 	for _, x := range []float64{65520, 1e300, 0x1p-25} {
 		var got float16.Float16
-		if Scalar(unsafe.Pointer(&got), half, unsafe.Pointer(&x), double) == nil {
+		if Scalar(unsafe.Pointer(&got), half, unsafe.Pointer(&x), double, false) == nil {
 			t.Errorf("%v became %v", x, got)
 		}
 	}

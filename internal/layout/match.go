@@ -122,25 +122,23 @@ func (m *matcher) sameBits(from, to Num, isEnum bool) bool {
 }
 
 func (m *matcher) sequence(t reflect.Type, want *sig.Type, host, device int) error {
-	if k := t.Kind(); (k == reflect.Complex64 || k == reflect.Complex128) && want.Len == 2 {
-		return m.numbers(Num{sig.Float, int(t.Size() / 2)}, want.Elem, host, device, 2)
-	}
+	elem, n := Components(t)
 	three := want.Kind == sig.Vector && want.Len == 3
-	if t.Kind() != reflect.Array {
+	withPadding := three && n == 4
+	if n == 0 || n != want.Len && !withPadding {
 		return ErrMismatch
 	}
-	withPadding := three && t.Len() == 4
-	if t.Len() != want.Len && !withPadding {
-		return ErrMismatch
+	if err := checkAxes(t); err != nil {
+		return err
 	}
-	if three && t.Len() == 3 {
-		m.advise("use [4]%v for %s", t.Elem(), want.Name)
+	if three && n == 3 {
+		m.advise("use [4]%v for %s", elem, want.Name)
 	}
-	if from := GoNum(t.Elem()); from.IsNumber() && want.Elem.Kind != sig.Union {
+	if from := GoNum(elem); from.IsNumber() && want.Elem.Kind != sig.Union {
 		return m.numbers(from, want.Elem, host, device, want.Len)
 	}
 	for i := range want.Len {
-		if err := m.match(t.Elem(), want.Elem, host+i*int(t.Elem().Size()), device+i*want.Elem.Size); err != nil {
+		if err := m.match(elem, want.Elem, host+i*int(elem.Size()), device+i*want.Elem.Size); err != nil {
 			return err
 		}
 	}

@@ -34,3 +34,28 @@ func GoName(t *sig.Type) string {
 	}
 	return ""
 }
+
+// ResidentName spells a Go type that has t's very layout, or "" if none serves for it.
+func ResidentName(t *sig.Type) string {
+	switch {
+	case GoName(t) == "":
+		return ""
+	case t.Kind == sig.Vector || t.Kind == sig.Array:
+		return fmt.Sprintf("[%d]%s", t.Size/max(t.Elem.Size, 1), ResidentName(t.Elem))
+	case t.Kind != sig.Struct:
+		return GoName(t)
+	}
+	var fields []string
+	end := 0
+	padTo := func(offset int) {
+		if offset > end {
+			fields = append(fields, fmt.Sprintf("_ [%d]byte", offset-end))
+		}
+	}
+	for _, f := range t.Fields {
+		padTo(f.Offset)
+		fields, end = append(fields, strings.TrimSpace(f.Name+" "+ResidentName(f.Type))), f.Offset+f.Type.Size
+	}
+	padTo(t.Size)
+	return "struct{" + strings.Join(fields, "; ") + "}"
+}

@@ -210,14 +210,14 @@ func roundToOdd(f float64) float32 {
 }
 
 // Scalar stores the from at src as a to at dst, by the rules for scalar
-// arguments: an integer must stay exact, and a float must not vanish.
-func Scalar(dst unsafe.Pointer, to Num, src unsafe.Pointer, from Num) error {
+// arguments: an integer must stay exact, and a float must not vanish, unless mayRound is set.
+func Scalar(dst unsafe.Pointer, to Num, src unsafe.Pointer, from Num, mayRound bool) error {
 	b := loadBits(src, from.Size)
 	if to != from {
 		v := from.decode(b)
 		var err error
 		b, err = to.encode(v)
-		if err == nil && to.Kind == sig.Float {
+		if err == nil && to.Kind == sig.Float && !mayRound {
 			err = to.checkRounding(v, b)
 		}
 		if err != nil {

@@ -48,8 +48,7 @@ func (c *Codec) walk(m mode, device []byte, v *View, first int) error {
 	for len(device) > 0 {
 		row, col := first/v.Cols, first%v.Cols
 		n := min(v.Cols-col, len(device)/c.DeviceSize)
-		host := unsafe.Add(v.Ptr, row*v.RowStep+col*v.ColStep)
-		if i, err := c.row(m, unsafe.Pointer(&device[0]), host, n, v.ColStep); err != nil {
+		if i, err := c.row(m, unsafe.Pointer(&device[0]), v.at(row, col), n, v.ColStep); err != nil {
 			return atElement(first+i, err)
 		}
 		device, first = device[n*c.DeviceSize:], first+n

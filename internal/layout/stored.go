@@ -67,7 +67,7 @@ func (c *Codec) unpackStoredNumbers(m mode, device unsafe.Pointer, v *View, inde
 			if !stored.Has(int64(index*c.DeviceSize+at), int64(p.to.Size)) {
 				continue
 			}
-			host := unsafe.Add(v.Ptr, index/v.Cols*v.RowStep+index%v.Cols*v.ColStep+p.host+i*p.from.Size)
+			host := unsafe.Add(v.at(index/v.Cols, index%v.Cols), p.host+i*p.from.Size)
 			if err := p.convert(m, unsafe.Add(device, at), host); err != nil {
 				return atElement(index, err)
 			}

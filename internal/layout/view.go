@@ -1,6 +1,9 @@
 package layout
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // A View is host memory seen as rows of elements. Steps are in bytes.
 type View struct {
@@ -8,6 +11,8 @@ type View struct {
 	Rows, Cols       int
 	RowStep, ColStep int
 	Size             int // of an element
+	// Table, if set, says where each row lies, in place of RowStep. Ptr is then the lowest.
+	Table *RowTable
 }
 
 // Flat is the view of n elements in a row.
@@ -32,11 +37,39 @@ func Strided(p unsafe.Pointer, rows, cols, rowStep, colStep, size int) View {
 	if rows == 1 {
 		rowStep = cols * colStep
 	}
-	return View{p, rows, cols, rowStep, colStep, size}
+	return View{Ptr: p, Rows: rows, Cols: cols, RowStep: rowStep, ColStep: colStep, Size: size}
 }
 
 // Len returns the number of elements.
 func (v *View) Len() int { return v.Rows * v.Cols }
+
+// at returns the address of an element.
+func (v *View) at(row, col int) unsafe.Pointer {
+	if v.Table != nil {
+		return unsafe.Add(v.Table.starts[row], col*v.ColStep)
+	}
+	return unsafe.Add(v.Ptr, row*v.RowStep+col*v.ColStep)
+}
+
+// Equal reports whether two views give the same elements in the same order.
+func (v View) Equal(w View) bool {
+	if v.Table != nil && w.Table != nil && slices.Equal(v.Table.starts, w.Table.starts) {
+		w.Table = v.Table
+	}
+	return v == w
+}
+
+// Split returns the view in which each element is n, unless that would take a third dimension.
+func (v View) Split(n int) (_ View, ok bool) {
+	switch size := v.Size / n; {
+	case v.ColStep == v.Size:
+		v.Cols, v.ColStep, v.Size = v.Cols*n, size, size
+		return v, true
+	case v.Rows == 1:
+		return Strided(v.Ptr, v.Cols, n, v.ColStep, size, size), true
+	}
+	return v, n == 1
+}
 
 // Contiguous reports whether the elements follow each other without a gap.
 func (v *View) Contiguous() bool { return v.Rows == 1 && v.ColStep == v.Size }
@@ -52,7 +85,12 @@ func NewAligned(size, align int) unsafe.Pointer {
 }
 
 // extent returns the bytes from the view's first to its last, gaps included.
-func (v *View) extent() int { return (v.Rows-1)*v.RowStep + (v.Cols-1)*v.ColStep + v.Size }
+func (v *View) extent() int {
+	if v.Table != nil {
+		return v.Table.offset(v.Rows-1) + v.Cols*v.Size
+	}
+	return (v.Rows-1)*v.RowStep + (v.Cols-1)*v.ColStep + v.Size
+}
 
 // Overlaps reports whether the views share a byte.
 func (v *View) Overlaps(w *View) bool { return overlap(v, w, int(uintptr(v.Ptr)), int(uintptr(w.Ptr))) }
@@ -65,6 +103,16 @@ type Part struct {
 
 // Overlaps reports whether two parts of one buffer share a byte.
 func (p *Part) Overlaps(q *Part) bool { return overlap(&p.View, &q.View, p.Offset, q.Offset) }
+
+// Runs gives the offset and the length of each of the part's stretches of bytes.
+func (p *Part) Runs(yield func(offset, length int) bool) {
+	r := p.runs()
+	for i := range r.n {
+		if !yield(p.Offset+r.at(i), r.length) {
+			return
+		}
+	}
+}
 
 // overlap is Overlaps for views that start at a and b.
 func overlap(v, w *View, a, b int) bool {
@@ -90,11 +138,22 @@ func overlap(v, w *View, a, b int) bool {
 }
 
 // runs is a view as n stretches of length bytes each, in the order of their addresses.
-type runs struct{ n, length, perRow, rowStep, step int }
+type runs struct {
+	n, length, perRow, rowStep, step int
+	table                            *RowTable
+}
 
-func (r runs) at(i int) int { return i/r.perRow*r.rowStep + i%r.perRow*r.step }
+func (r runs) at(i int) int {
+	if r.table != nil {
+		return r.table.offset(i)
+	}
+	return i/r.perRow*r.rowStep + i%r.perRow*r.step
+}
 
 func (v *View) runs() runs {
+	if v.Table != nil {
+		return runs{n: v.Rows, length: v.Cols * v.Size, table: v.Table}
+	}
 	rows, cols, rowStep, colStep := v.Rows, v.Cols, v.RowStep, v.ColStep
 	if colStep > rowStep {
 		rows, cols, rowStep, colStep = cols, rows, colStep, rowStep

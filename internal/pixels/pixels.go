@@ -2,8 +2,6 @@
 package pixels
 
 import (
-	"fmt"
-
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 )
@@ -59,10 +57,58 @@ func (c Code) GivesFloats() bool {
 	return false
 }
 
+// A Kind is a cl_mem_object_type of an image.
+type Kind uint32
+
+// The kinds.
+const (
+	Image2D Kind = 0x10F1 + iota
+	Image3D
+	Array2D
+	Image1D
+	Array1D
+	Buffer1D
+)
+
+var kinds = map[Kind]struct {
+	name string
+	dims int
+}{
+	Image1D: {"image1d_t", 1}, Buffer1D: {"image1d_buffer_t", 1}, Array1D: {"image1d_array_t", 2},
+	Image2D: {"image2d_t", 2}, Array2D: {"image2d_array_t", 3}, Image3D: {"image3d_t", 3},
+}
+
+// KindOf returns the kind that OpenCL C has a name for, or 0 if there is none.
+func KindOf(name string) Kind {
+	for kind, k := range kinds {
+		if k.name == name {
+			return kind
+		}
+	}
+	return 0
+}
+
+// KindFor returns the kind of image, or of array, whose size has this many numbers. It returns 0 if there is none.
+func KindFor(dims int, isArray bool) Kind {
+	if isArray {
+		return map[int]Kind{2: Array1D, 3: Array2D}[dims]
+	}
+	return map[int]Kind{1: Image1D, 2: Image2D, 3: Image3D}[dims]
+}
+
+func (k Kind) String() string { return kinds[k].name }
+
+// Dims returns how many numbers the size has.
+func (k Kind) Dims() int { return kinds[k].dims }
+
+// IsArray reports whether the size's last number counts layers.
+func (k Kind) IsArray() bool { return k == Array1D || k == Array2D }
+
 // Image describes an image on a device.
 type Image struct {
 	Format Code
-	Dims   int
+	Kind   Kind
+	Dims   int    // the layers of an array are one
 	Size   [3]int // 1 in an unused dimension
 	Pixel  int    // bytes
 	Name   string // of the format
@@ -92,12 +138,9 @@ func Lookup(f Code) (Format, bool) {
 	return Format{}, false
 }
 
-// Describe returns the image of the given format and size.
-func (f Format) Describe(size []int) (*Image, error) {
-	if len(size) != 2 && len(size) != 3 {
-		return nil, fmt.Errorf("an image's size is two or three numbers, not %v", size)
-	}
-	i := &Image{Format: f.Code, Dims: len(size), Size: [3]int{1, 1, 1}, Pixel: f.Channels * f.Num.Size, Name: f.Name}
+// Describe returns the image of the given format, kind and size, which has the kind's Dims.
+func (f Format) Describe(kind Kind, size []int) *Image {
+	i := &Image{Format: f.Code, Kind: kind, Dims: len(size), Size: [3]int{1, 1, 1}, Pixel: f.Channels * f.Num.Size, Name: f.Name}
 	copy(i.Size[:], size)
-	return i, nil
+	return i
 }

@@ -1,23 +1,25 @@
 package plan
 
 import (
+	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/pixels"
 )
 
 // bindPointer binds a slice, a pointer, a matrix or a buffer.
 func (p *Plan) bindPointer(a *Argument) error {
 	v := reflect.ValueOf(a.value)
-	if v.Kind() == reflect.Slice && v.Type().NumMethod() == 0 {
-		// With no method it is neither a buffer nor a matrix.
+	if v.Kind() == reflect.Slice && isPlainSlice(v.Type()) {
 		return p.bindHost(a, v, a.locateSlice(v), true)
 	}
 	if v.Kind() == reflect.Pointer && v.IsNil() {
-		return p.Refuse(a, "it is nil; %s, or ocl.Null() for a null pointer", suggest(a.Param))
+		return p.Refuse(a, "it is nil; %s", p.suggestForNil(a))
 	}
 	r, err := p.Device.Memory.Resident(a.value)
 	if err != nil {
@@ -35,6 +37,12 @@ func (p *Plan) bindPointer(a *Argument) error {
 	return p.bindOtherHost(a, v)
 }
 
+// isPlainSlice reports whether a slice type is sure to be nothing but its elements. One with a method may be a matrix.
+func isPlainSlice(t reflect.Type) bool {
+	elem := t.Elem().Kind()
+	return t.NumMethod() == 0 && elem != reflect.Slice && elem != reflect.Pointer && elem != reflect.Interface
+}
+
 // bindOtherHost binds host memory that isn't a plain slice.
 func (p *Plan) bindOtherHost(a *Argument, v reflect.Value) error {
 	elem, err := a.locateMatrix()
@@ -42,7 +50,14 @@ func (p *Plan) bindOtherHost(a *Argument, v reflect.Value) error {
 	case err != nil:
 		return p.Refuse(a, "%w", err)
 	case a.IsMatrix:
-		return p.bindHost(a, v, elem, !a.IsOpaque)
+		return p.bindHost(a, v, elem, !a.IsOpaque())
+	case pixels.IsPictures(v.Type()):
+		return p.bindPicture(a)
+	case IsRows(v.Type()):
+		if err := a.locateRows(v); err != nil {
+			return p.Refuse(a, "%w", err)
+		}
+		return p.bindHost(a, v, v.Type().Elem().Elem(), true)
 	case v.Kind() == reflect.Slice:
 		return p.bindHost(a, v, a.locateSlice(v), true)
 	case v.Kind() == reflect.Pointer:
@@ -51,7 +66,10 @@ func (p *Plan) bindOtherHost(a *Argument, v reflect.Value) error {
 		// Its address is used only once its type is known to hold no pointer.
 		return p.bindHost(a, v, a.locate(address(a.value), 1, v.Type()), false)
 	}
-	return p.Refuse(a, "%s, or a pointer to one value", suggest(a.Param))
+	if pointer := reflect.New(v.Type()).Interface(); p.binds(a, Arg{value: pointer, wrap: a.wrap}) {
+		return p.Refuse(a, "%s, or a pointer to one value", p.suggest(a.Param))
+	}
+	return p.wrongKind(a)
 }
 
 // locate sets a.Host to n elements in a row, and returns their type.
@@ -78,15 +96,14 @@ func (p *Plan) bindHost(a *Argument, v reflect.Value, elem reflect.Type, receive
 	if f.err != nil {
 		return p.mismatch(a, f)
 	}
-	p.takeHost(a, f.codec)
-	if err := p.settleDirection(a, a.Param.Const); err != nil {
+	if f.parts > 1 {
+		var ok bool
+		if a.Host, ok = a.Host.Split(f.parts); !ok { // a transpose of complex numbers
+			return p.wrongKind(a)
+		}
+	}
+	if err := p.takeHost(a, f.codec, a.Param.Const, receivesResults); err != nil {
 		return err
-	}
-	if a.getsResults() && !receivesResults {
-		return p.Refuse(a, "it can't receive results; wrap it in ocl.In, or %s", suggest(a.Param))
-	}
-	if a.Stores && f.codec.Narrows {
-		p.mayNotFit = true
 	}
 	return p.measure(a, a.Host.Len(), f)
 }
@@ -94,22 +111,35 @@ func (p *Plan) bindHost(a *Argument, v reflect.Value, elem reflect.Type, receive
 func (p *Plan) bindHostBytes(a *Argument, known HostBytes) error {
 	a.Host = layout.FlatBytes(known.Data)
 	a.Count = known.Count
-	p.takeHost(a, bytesCodec)
-	return p.settleDirection(a, a.Param.Const)
+	return p.takeHost(a, bytesCodec, a.Param.Const, true)
 }
 
 // takeHost makes a the host array that a.Host has located.
-func (p *Plan) takeHost(a *Argument, codec *layout.Codec) {
+func (p *Plan) takeHost(a *Argument, codec *layout.Codec, declaredReadOnly, receivesResults bool) error {
 	a.Kind, a.Codec = HostArray, codec
 	a.Size = a.Host.Len() * codec.DeviceSize
 	p.HostArrays = true
+	if err := p.settleDirection(a, declaredReadOnly); err != nil {
+		return err
+	}
+	if a.getsResults() && !receivesResults {
+		return p.Refuse(a, "it can't receive results; %s", strings.Join(append(p.changes(a), p.suggest(a.Param)), ", or "))
+	}
+	p.mayNotFit = p.mayNotFit || a.Stores && codec.Narrows
+	return nil
 }
 
 func (p *Plan) bindBuffer(a *Argument, r Resident) error {
 	if err := p.takeResident(a, r); err != nil {
 		return err
 	}
+	if a.Image != nil {
+		return p.wrongKind(a)
+	}
 	f := p.form(a.Index, a.memory.Elem, false)
+	if f.err != nil && p.form(a.Index, a.memory.Elem, true).err == nil {
+		return p.Refuse(a, "a buffer isn't converted on its way; %s", p.suggestConverted(a))
+	}
 	if f.err != nil {
 		return p.mismatch(a, f)
 	}
@@ -127,6 +157,18 @@ func (p *Plan) bindBuffer(a *Argument, r Resident) error {
 		return err
 	}
 	return p.measure(a, a.Size/f.codec.HostSize, f)
+}
+
+// suggestConverted says what to pass for a buffer of other numbers than the kernel's.
+func (p *Plan) suggestConverted(a *Argument) string {
+	name := layout.ResidentName(a.Param.Type.Elem)
+	if _, isMatrix := a.value.(interface{ Dims() (int, int) }); isMatrix && (name == "float32" || name == "float64") {
+		return fmt.Sprintf("pass a linalg.Matrix[%[1]s], which linalg.Upload[%[1]s] makes", name)
+	}
+	if layout.GoNum(a.memory.Elem).IsNumber() && layout.DeviceNum(a.Param.Type.Elem).IsNumber() {
+		return fmt.Sprintf("pass a *buffers.Buffer[%[1]s], which buffers.FromConverted[%[1]s] makes of a slice", name)
+	}
+	return p.suggest(a.Param)
 }
 
 func (p *Plan) bindResidentBytes(a *Argument, known ResidentBytes) error {
@@ -147,8 +189,6 @@ func (p *Plan) takeResident(a *Argument, r Resident) error {
 		return p.Refuse(a, "a launch over several devices takes no buffers; pass a slice or a matrix")
 	case d.Device != p.Device.Info:
 		return p.Refuse(a, "it is on another device (%s) than the kernel (%s); copy it there with CopyFrom", d.Device.Name, p.Device.Info.Name)
-	case (d.Image != nil) != (a.Param.Type.Kind == sig.Image):
-		return p.wrongKind(a)
 	}
 	a.Kind, a.Resident = ResidentArray, r
 	a.Size, a.Image = d.Size, d.Image
@@ -161,7 +201,7 @@ func (p *Plan) takeResident(a *Argument, r Resident) error {
 // settleDirection sets a.Stores and a.Changes.
 func (p *Plan) settleDirection(a *Argument, declaredReadOnly bool) error {
 	if declaredReadOnly && a.has(Out) {
-		return p.Refuse(a, "the kernel only reads it, so drop ocl.Out")
+		return p.wrongForm(a, errors.New("the kernel only reads it"))
 	}
 	param := a.Param
 	cannotWrite := param.Space == sig.Constant || param.Access == sig.ReadOnly
@@ -175,7 +215,7 @@ func (p *Plan) measure(a *Argument, n int, f *form) error {
 	a.Count = n
 	if f.per > 1 {
 		if n%f.per != 0 {
-			return p.Refuse(a, "its length %d is not a multiple of %d", n, f.per)
+			return p.Refuse(a, "its length %d is not a multiple of %d; %s", n, f.per, p.suggest(a.Param))
 		}
 		a.Count = n / f.per
 	}

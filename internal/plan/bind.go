@@ -1,6 +1,12 @@
 package plan
 
-import "github.com/oclrun/oclrun/internal/clc/sig"
+import (
+	"errors"
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/clc/access"
+	"github.com/oclrun/oclrun/internal/clc/sig"
+)
 
 // takeArguments sorts args into options and arguments, one for each parameter.
 func (p *Plan) takeArguments(args []any) error {
@@ -34,6 +40,13 @@ func (p *Plan) takeArguments(args []any) error {
 
 // bind checks an argument against its parameter.
 func (p *Plan) bind(a *Argument) error {
+	if err := p.bindByKind(a); err != nil || a.Kind != HostArray || p.caller != Enqueued {
+		return err
+	}
+	return p.Refuse(a, "Enqueue takes no host arrays; %s, or use Start or Run", p.suggest(a.Param))
+}
+
+func (p *Plan) bindByKind(a *Argument) error {
 	kind := a.Param.Type.Kind
 	switch {
 	case a.has(split|placeholder) && p.caller != Cluster:
@@ -41,7 +54,7 @@ func (p *Plan) bind(a *Argument) error {
 	case a.has(placeholder) && kind != sig.Pointer:
 		return p.bindValue(a)
 	case a.has(In) && a.has(Out):
-		return p.Refuse(a, "without a wrapper, data goes both ways")
+		return p.wrongForm(a, errors.New("without a wrapper, data goes both ways"))
 	case a.Param.Space == sig.Local:
 		return p.bindLocal(a)
 	case kind == sig.Pointer && a.value == nil:
@@ -53,7 +66,7 @@ func (p *Plan) bind(a *Argument) error {
 	case kind == sig.Image:
 		return p.bindImage(a)
 	case a.has(Out):
-		return p.Refuse(a, "a parameter that is passed by value gives nothing back")
+		return p.wrongForm(a, errors.New("a parameter that is passed by value gives nothing back"))
 	case kind == sig.Sampler:
 		return p.bindSampler(a)
 	}
@@ -64,18 +77,33 @@ func (p *Plan) bind(a *Argument) error {
 func (p *Plan) bindNull(a *Argument) error {
 	switch {
 	case !a.has(null | localMem):
-		return p.Refuse(a, "%s, or ocl.Null() for a null pointer", suggest(a.Param))
+		return p.Refuse(a, "%s", p.suggestForNil(a))
 	case a.wrap != null:
 		return p.wrongKind(a)
-	case a.Param.Use.Always && (p.checker == nil || p.caller == Cluster): // otherwise the check of the bounds says where
+	case p.onTrial && p.isSurelyUsed(a), a.Param.Use.Always && (p.checker == nil || p.caller == Cluster): // otherwise the check of the bounds says where
 		return p.refuseNull(a)
 	}
 	a.Kind = NullPointer
 	return nil
 }
 
+// isSurelyUsed reports whether every launch goes through a pointer.
+func (p *Plan) isSurelyUsed(a *Argument) bool {
+	return a.Param.Use.Always || p.Record != nil && slices.ContainsFunc(p.Record.Accesses, func(use access.Access) bool {
+		array := &p.Record.Arrays[use.Array]
+		return use.Scope == 0 && array.Kind == access.Argument && array.Param == a.Index
+	})
+}
+
+func (p *Plan) suggestForNil(a *Argument) string {
+	if p.isSurelyUsed(a) {
+		return p.suggest(a.Param)
+	}
+	return p.suggest(a.Param) + ", or ocl.Null() for a null pointer"
+}
+
 func (p *Plan) refuseNull(a *Argument) error {
-	return p.Refuse(a, "every work-item uses it, so %s", suggest(a.Param))
+	return p.Refuse(a, "every work-item uses it, so %s", p.suggest(a.Param))
 }
 
 // bindLocal binds a __local pointer.

@@ -29,6 +29,19 @@ func launchOf(r *Range) bounds.Launch {
 	return l
 }
 
+// wholeLaunch returns the launch as package bounds has it.
+func (p *Plan) wholeLaunch() bounds.Launch {
+	l := launchOf(&p.Whole)
+	if p.IsUneven() {
+		l.Local = p.Whole.Local
+		for d, n := range l.Local {
+			l.Short[d] = (n - l.Global[d]%n) % n
+			l.Global[d] += l.Short[d]
+		}
+	}
+	return l
+}
+
 // checkBounds refuses a launch that certainly leaves an array, or local memory.
 func (p *Plan) checkBounds() error {
 	if info := p.Device.Info; !p.Empty() && int64(p.LocalMemory) > info.LocalMemory { // a driver may abort on this
@@ -45,13 +58,13 @@ func (p *Plan) checkBounds() error {
 // checkAccesses is the part of checkBounds that depends on the scalars.
 func (p *Plan) checkAccesses() error {
 	if p.checker != nil {
-		result := p.checker.Check(launchOf(&p.Whole))
+		result := p.checker.Check(p.wholeLaunch())
 		p.verdicts, p.allProved = result.Args, result.AllProved
 		if result.Overrun.Array != nil && !p.IsUnchecked() {
 			return p.refuseOverrun(&result.Overrun)
 		}
 	}
-	if p.Empty() || p.IsUnchecked() {
+	if p.Empty() || p.IsUnchecked() || p.IsUneven() && p.checker != nil { // a signature takes all groups to be alike
 		return nil
 	}
 	return p.checkUses()
@@ -126,7 +139,7 @@ func (p *Plan) Bounds(a *Argument) Bounds {
 func (p *Plan) boundsByUse(a *Argument) Bounds {
 	use := &a.Param.Use
 	switch {
-	case !p.Sig.Usage.Known:
+	case !p.Sig.Usage.Known || p.IsUneven():
 		return Bounds{}
 	case use.Unused:
 		return Bounds{Proved: true}
@@ -154,7 +167,7 @@ func holdsArray(t *sig.Type) bool {
 
 // overwrites reports whether the launch assigns every byte of a before it reads any.
 func (p *Plan) overwrites(a *Argument) bool {
-	if !a.Param.Use.Overwritten || p.Empty() || !p.idsFit() {
+	if !a.Param.Use.Overwritten || p.Empty() || p.IsUneven() || !p.idsFit() {
 		return false
 	}
 	everyElement := p.Whole.Offset[0] == 0 && p.Whole.Global[0] == a.Count

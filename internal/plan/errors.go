@@ -1,13 +1,9 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
-
-	"github.com/oclrun/oclrun/internal/clc/sig"
-	"github.com/oclrun/oclrun/internal/layout"
 )
 
 // Errorf returns an error that names the kernel.
@@ -18,26 +14,11 @@ func (k *Kernel) Errorf(format string, args ...any) error {
 // Refuse returns the error that blames an argument: what was wanted, what came,
 // and then the given reason or remedy.
 func (p *Plan) Refuse(a *Argument, format string, args ...any) error {
+	if p.onTrial {
+		return errTrial
+	}
 	cause := fmt.Errorf("kernel wants %v, got %s; %w", *a.Param, a.describe(), fmt.Errorf(format, args...))
 	return p.Face.argError(p.Sig.Name, a.Param.Name, a.Index, cause)
-}
-
-// wrongKind refuses an argument that is nothing like what its parameter takes.
-func (p *Plan) wrongKind(a *Argument) error { return p.Refuse(a, "%s", suggest(a.Param)) }
-
-// mismatch refuses an argument whose form has an error.
-func (p *Plan) mismatch(a *Argument, f *form) error {
-	if !errors.Is(f.err, layout.ErrMismatch) {
-		if layout.Plain(f.typ) != nil {
-			return p.Refuse(a, "%w; %s", f.err, suggest(a.Param))
-		}
-		return p.Refuse(a, "%w", f.err)
-	}
-	convertible := a.Kind != ResidentArray && !f.to.IsNumber() && p.form(a.Index, f.typ, true).err == nil
-	if convertible {
-		return p.Refuse(a, "%s, or wrap it in ocl.Convert", suggest(a.Param))
-	}
-	return p.wrongKind(a)
 }
 
 func (p *Plan) tooMany(v any) error {
@@ -88,26 +69,3 @@ var wrapperNames = []struct {
 	wrap Wrap
 	name string
 }{{split, "cluster.Split"}, {In, "ocl.In"}, {Out, "ocl.Out"}, {Convert, "ocl.Convert"}}
-
-// suggest says what a parameter takes.
-func suggest(param *sig.Param) string {
-	t, slice := param.Type, ""
-	switch {
-	case param.Space == sig.Local:
-		return "pass ocl.LocalMem(n)"
-	case t.Kind == sig.Image:
-		return "pass an image, or buffers.Pixels(slice, width, height)"
-	case t.Kind == sig.Opaque && t.Name == "queue_t":
-		return "no Go value can stand for a queue, so let the kernel call get_default_queue()"
-	case t.Kind == sig.Sampler:
-		return "pass a buffers.Sampler"
-	case t.Kind == sig.Int || t.Kind == sig.Uint:
-		return "pass an integer, such as " + layout.GoName(t)
-	case t.Kind == sig.Pointer:
-		t, slice = t.Elem, "[]"
-	}
-	if name := layout.GoName(t); name != "" {
-		return "pass " + slice + name
-	}
-	return "no Go value can stand for that type"
-}

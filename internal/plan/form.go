@@ -15,9 +15,12 @@ type form struct {
 	typ     reflect.Type
 	convert bool
 
-	from, to layout.Num    // for a number
-	codec    *layout.Codec // for anything else
-	// per is the number of typ that make one of the kernel's elements: 4 for a
+	// numbers is for a number that is passed by value, or a vector of other numbers than the kernel's.
+	numbers layout.Lenient
+	codec   *layout.Codec // for anything else
+	// parts is how many of the codec's elements one typ is: 2 for a complex128 that serves double*.
+	parts int
+	// per is the number of those that make one of the kernel's elements: 4 for a
 	// flat []float32 that serves float4*.
 	per int
 	err error
@@ -45,9 +48,9 @@ func (k *Kernel) form(i int, t reflect.Type, convert bool) *form {
 }
 
 func (k *Kernel) newForm(want *sig.Type, t reflect.Type, convert bool) *form {
-	f := &form{typ: t, convert: convert, per: 1}
+	f := &form{typ: t, convert: convert, parts: 1, per: 1}
 	if want.Kind == sig.Pointer {
-		f.err = f.matchElement(want.Elem)
+		f.err = f.matchParts(want.Elem)
 	} else {
 		f.err = f.matchValue(want)
 	}
@@ -58,30 +61,52 @@ func (k *Kernel) newForm(want *sig.Type, t reflect.Type, convert bool) *form {
 }
 
 func (f *form) matchValue(want *sig.Type) (err error) {
-	f.from, f.to = layout.GoNum(f.typ), layout.DeviceNum(want)
-	switch {
-	case !f.to.IsNumber():
+	f.numbers = layout.Lenient{From: layout.GoNum(f.typ), To: layout.DeviceNum(want), N: 1}
+	if !f.numbers.To.IsNumber() {
 		f.codec, err = layout.Match(f.typ, want, f.convert)
-		return err
-	case !f.from.IsNumber(), f.from.Kind == sig.Bool:
+		var ok bool
+		if f.numbers, ok = layout.MatchLeniently(f.typ, want); err == nil || !ok {
+			return err
+		}
+	}
+	switch from, to := f.numbers.From, f.numbers.To; {
+	case !from.IsNumber(), from.Kind == sig.Bool && to.Kind == sig.Float:
 		return layout.ErrMismatch
-	case f.from.Kind == sig.Float && f.to.Kind != sig.Float && !f.convert: // it catches swapped arguments
+	case from.Kind == sig.Float && to.Kind != sig.Float && !f.convert: // it catches swapped arguments
 		return layout.ErrMismatch
 	}
 	return nil
 }
 
-// matchElement matches f's type with elem, or else with the elements of that vector or array.
-func (f *form) matchElement(elem *sig.Type) (err error) {
+// matchParts matches f's type with elem, or else the parts that it is a row of, or theirs. None of the kernel's
+// elements may reach from one row into the next, so [][3]float32 doesn't serve float4*.
+func (f *form) matchParts(elem *sig.Type) error {
+	whole := f.matchElement(f.typ, elem)
+	if !errors.Is(whole, layout.ErrMismatch) {
+		return whole
+	}
+	for t, n := layout.Components(f.typ); n > 0; t, n = layout.Components(t) {
+		f.parts, f.per = f.parts*n, 1
+		if f.matchElement(t, elem) == nil && n%f.per == 0 {
+			return nil
+		}
+	}
+	return whole
+}
+
+var errFlatTriples = errors.New("a flat slice could hold 3 or 4 numbers")
+
+// matchElement matches t with elem, or else with the elements of that vector or array.
+func (f *form) matchElement(t reflect.Type, elem *sig.Type) (err error) {
 	for ; ; elem = elem.Elem {
-		f.codec, err = layout.Match(f.typ, elem, f.convert)
+		f.codec, err = layout.Match(t, elem, f.convert)
 		isSequence := (elem.Kind == sig.Array || elem.Kind == sig.Vector) && elem.Len > 0
 		if !isSequence || !errors.Is(err, layout.ErrMismatch) {
 			return err
 		}
 		isPadded := elem.Len*elem.Elem.Size != elem.Size
-		if isPadded && layout.GoNum(f.typ).IsNumber() {
-			return fmt.Errorf("a flat slice could hold 3 or 4 numbers for each %s; pass []%s", elem.Name, layout.GoName(elem))
+		if isPadded && layout.GoNum(t).IsNumber() {
+			return fmt.Errorf("%w for each %s", errFlatTriples, elem.Name)
 		}
 		f.per *= elem.Len
 	}

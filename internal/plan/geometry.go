@@ -55,6 +55,15 @@ func (g *Geometry) Empty() bool {
 	return min(g.Whole.Global[0], g.Whole.Global[1], g.Whole.Global[2]) == 0
 }
 
+// IsUneven reports whether the last groups are smaller than the others, as OpenCL C 2.0 allows.
+func (g *Geometry) IsUneven() bool {
+	if g.LocalRule != LocalGiven && g.LocalRule != LocalRequired {
+		return false
+	}
+	w := &g.Whole
+	return w.Global[0]%w.Local[0] != 0 || w.Global[1]%w.Local[1] != 0 || w.Global[2]%w.Local[2] != 0
+}
+
 // IsPadded reports whether the global size was rounded up.
 func (g *Geometry) IsPadded() bool { return g.Unpadded[0] > 0 }
 

@@ -2,27 +2,22 @@ package plan
 
 import (
 	"errors"
+	"fmt"
+	"reflect"
+	"strings"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
+	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/pixels"
 )
 
 func (p *Plan) bindImage(a *Argument) error {
-	param := a.Param
-	if param.Type.Name != "image2d_t" && param.Type.Name != "image3d_t" {
-		return p.Refuse(a, "only 2D and 3D images can be passed: %w", errors.ErrUnsupported)
+	param, kind := a.Param, pixels.KindOf(a.Param.Type.Name)
+	if kind == 0 {
+		return p.Refuse(a, "images of depths or with several samples can't be passed: %w", errors.ErrUnsupported)
 	}
-	if a.has(Convert) {
-		return p.Refuse(a, "pixels are converted by read_image and write_image, so drop ocl.Convert")
-	}
-	if err := p.settleDirection(a, param.Access == sig.ReadOnly); err != nil {
+	if err := p.takeImage(a, kind); err != nil {
 		return err
-	}
-	if err := p.takeImage(a); err != nil {
-		return err
-	}
-	if (a.Image.Dims == 2) != (param.Type.Name == "image2d_t") {
-		return p.Refuse(a, "it has %d dimensions", a.Image.Dims)
 	}
 	if err := p.checkTexel(a); err != nil {
 		return err
@@ -35,80 +30,163 @@ func (p *Plan) bindImage(a *Argument) error {
 	return nil
 }
 
-func (p *Plan) takeImage(a *Argument) error {
+func (p *Plan) takeImage(a *Argument, kind pixels.Kind) error {
 	r, err := p.Device.Memory.Resident(a.value)
-	if r != nil {
-		return p.takeResidentImage(a, r)
+	switch {
+	case r != nil:
+		return p.takeResidentImage(a, r, kind)
+	case err != nil:
+		return p.Refuse(a, "%w; %s", err, p.suggest(a.Param))
 	}
-	if err != nil {
-		return p.Refuse(a, "%w", err)
-	}
-	return p.takeHostImage(a)
+	return p.takeHostImage(a, kind)
 }
 
-func (p *Plan) takeResidentImage(a *Argument, r Resident) error {
+func (p *Plan) takeResidentImage(a *Argument, r Resident, kind pixels.Kind) error {
 	if err := p.takeResident(a, r); err != nil {
 		return err
 	}
-	if a.has(Out) || a.has(In) && a.Changes {
-		return p.Refuse(a, "a resident image is used as it is, so drop the wrapper")
+	if err := p.settleDirection(a, a.Param.Access == sig.ReadOnly); err != nil {
+		return err
+	}
+	switch {
+	case a.has(Out) || a.has(In) && a.Changes:
+		return p.wrongForm(a, errors.New("a resident image is used as it is"))
+	case a.Image == nil && kind == pixels.Buffer1D:
+		return p.takeBufferAsImage(a)
+	case a.Image == nil:
+		return p.wrongKind(a)
+	case a.Image.Kind != kind:
+		return p.wrongForm(a, fmt.Errorf("it is an %v", a.Image.Kind))
 	}
 	return nil
 }
 
-func (p *Plan) takeHostImage(a *Argument) error {
-	host, err := pixels.Of(a.value)
-	if err != nil {
-		return p.Refuse(a, "%w", err)
+// takeBufferAsImage has the kernel see a resident buffer as an image1d_buffer_t.
+func (p *Plan) takeBufferAsImage(a *Argument) error {
+	d := &a.memory
+	switch {
+	case d.Part != nil:
+		return p.wrongForm(a, fmt.Errorf("an image can lie only over a whole buffer, or a view that starts at a multiple of %d bytes", p.Device.Info.BaseAlign))
+	case d.ReadOnly && a.Changes, d.WriteOnly && a.Param.Access != sig.WriteOnly:
+		return p.wrongForm(a, errors.New("the flags that it was created with forbid that use"))
 	}
+	host, err := pixels.OfBuffer(d.Elem, a.Size/int(d.Elem.Size()))
+	if err != nil {
+		return p.wrongForm(a, err)
+	}
+	return p.describeImage(a, host, pixels.Buffer1D)
+}
+
+func (p *Plan) takeHostImage(a *Argument, kind pixels.Kind) error {
+	host, err := pixels.Of(a.value, a.has(Convert))
+	if v := reflect.ValueOf(a.value); errors.Is(err, pixels.ErrNoPixels) && v.Kind() == reflect.Slice && kind.Dims() == 1 {
+		host, err = pixels.Of(pixels.NewSlice(v, []int{v.Len()}, pixels.Code{}), a.has(Convert))
+	}
+	switch {
+	case errors.Is(err, pixels.ErrNoPixels):
+		return p.wrongKind(a)
+	case err != nil:
+		return p.wrongForm(a, err)
+	}
+	size := host.Size
+	for len(size) > kind.Dims() && size[len(size)-1] == 1 && kind.Dims() == 1 { // such as a picture of one row
+		size = size[:len(size)-1]
+	}
+	if host.Size = size; len(size) != kind.Dims() {
+		return p.wrongForm(a, fmt.Errorf("it has %d dimensions", len(size)))
+	}
+	if err := p.describeImage(a, host, kind); err != nil {
+		return err
+	}
+	a.Host, a.gather = host.View, host.Gather
+	return p.takeHost(a, host.Codec, a.Param.Access == sig.ReadOnly, host.Gather == nil)
+}
+
+// describeImage sets a.Image to an image of the device's that suits the kernel and holds such pixels.
+func (p *Plan) describeImage(a *Argument, host pixels.Host, kind pixels.Kind) error {
 	var few [2]pixels.Format
 	formats, err := host.AppendFormats(few[:0])
 	if err != nil {
-		return p.Refuse(a, "%w", err)
+		return p.wrongForm(a, err)
 	}
 	format, err := p.chooseFormat(a, formats)
 	if err != nil {
 		return err
 	}
-	if a.Image, err = format.Describe(host.Size); err == nil {
-		err = p.Device.Memory.CheckImage(a.Image)
-	}
-	if err != nil {
+	a.Image = format.Describe(kind, host.Size)
+	if err := p.Device.Memory.CheckImage(a.Image); err != nil {
 		return p.Refuse(a, "%w", err)
 	}
-	a.Host = host.View
-	p.takeHost(a, host.Codec)
 	return nil
 }
 
-// A Sampler is the twin of buffers.Sampler.
-type Sampler struct {
-	Normalized bool
-	Linear     bool
-	Address    Addressing
-}
-
-// Addressing says what lies outside an image.
-type Addressing int
-
-// The addressing modes, with the values of package buffers.
-const (
-	ClampToEdge Addressing = iota
-	ClampToBorder
-	Repeat
-	MirroredRepeat
-)
-
-func (p *Plan) bindSampler(a *Argument) error {
-	s := p.Face.asSampler(a.value)
-	switch {
-	case s == nil:
-		return p.wrongKind(a)
-	case s.Address < ClampToEdge || s.Address > MirroredRepeat:
-		return p.Refuse(a, "its Address, %d, is unknown", s.Address)
-	case s.Address >= Repeat && !s.Normalized:
-		return p.Refuse(a, "repeating needs normalized coordinates, so set Normalized")
+// checkImageBuffers refuses a launch that would crash the driver. All arguments must be bound.
+func (p *Plan) checkImageBuffers() error {
+	if !p.Device.Traits.LoneImageBufferCrashes {
+		return nil
 	}
-	a.Kind, a.Sampler = SamplerValue, *s
-	return nil
+	var only *Argument
+	for i := range p.Args {
+		switch a := &p.Args[i]; {
+		case !a.IsArray():
+		case only != nil:
+			return nil
+		default:
+			only = a
+		}
+	}
+	if only == nil || only.Image == nil || only.Image.Kind != pixels.Buffer1D {
+		return nil
+	}
+	return p.Refuse(only, "PoCL before version 7 crashes if that is a kernel's only array; declare it image1d_t, or give the kernel a pointer too: %w", errors.ErrUnsupported)
+}
+
+// bindPicture binds one of Go's images, or a slice of them, to a pointer.
+func (p *Plan) bindPicture(a *Argument) error {
+	host, err := pixels.Of(a.value, false)
+	if err != nil {
+		return p.wrongForm(a, err)
+	}
+	f := p.form(a.Index, host.Pixel(), a.has(Convert))
+	if f.err != nil {
+		return p.mismatch(a, f)
+	}
+	bigEndian := !host.Codec.Same
+	switch {
+	case f.per > 1:
+		return p.wrongForm(a, fmt.Errorf("a pixel is one %v", host.Pixel()))
+	case bigEndian && !f.codec.Same:
+		return p.wrongForm(a, errors.New("pixels of 16 bits serve only for ushort and its vectors"))
+	}
+	a.Host, _ = host.View.Split(f.parts) // a picture's pixels lie side by side, or in one column
+	a.gather, a.IsMatrix, a.Rows = host.Gather, true, host.View.Len()/host.Size[0]
+	codec := f.codec
+	if bigEndian {
+		codec = layout.BigEndian16(codec.HostSize / 2)
+	}
+	if err := p.takeHost(a, codec, a.Param.Const, host.Gather == nil); err != nil {
+		return err
+	}
+	return p.measure(a, a.Host.Len(), f)
+}
+
+// suggestImage is suggest for an image.
+func (p *Plan) suggestImage(t *sig.Type) string {
+	kind := pixels.KindOf(t.Name)
+	size := []string{"width", "height", "depth"}[:max(kind.Dims(), 1)]
+	if kind.IsArray() {
+		size[len(size)-1] = "layers"
+	}
+	numbers := strings.Join(size, ", ")
+	switch {
+	case p.caller == Enqueued && kind == pixels.Buffer1D:
+		return "pass a *buffers.Buffer[float32], or one of other pixels"
+	case p.caller == Enqueued && kind.IsArray():
+		return "pass buffers.NewImageArray(dev, format, " + numbers + ")"
+	case p.caller == Enqueued:
+		return "pass buffers.NewImage(dev, format, " + numbers + ")"
+	case kind == pixels.Image2D:
+		return "pass an image such as a *image.RGBA, or buffers.Pixels(slice, width, height)"
+	}
+	return "pass buffers.Pixels(slice, " + numbers + ")"
 }

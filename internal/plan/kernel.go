@@ -27,6 +27,8 @@ type Kernel struct {
 	MaxGroup, LocalMemory int
 	// HasVariables says that its program has variables that may change.
 	HasVariables bool
+	// UnevenGroups says that the device and the program's language let a local size leave a rest.
+	UnevenGroups bool
 	// Copy is needed only in checked mode, and Windowed only for arrays that don't fit the device.
 	Copy     CheckedCopy
 	Windowed interface{ Build(large bool) error }

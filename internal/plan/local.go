@@ -25,6 +25,15 @@ func (p *Plan) settleLocal() error {
 	if err := p.checkLocalFits(local); err != nil {
 		return err
 	}
+	if err := p.makeWholeGroups(local); err != nil && !p.mayBeUneven(local) {
+		return err
+	}
+	p.Whole.Local, p.LocalRule = local, rule
+	return nil
+}
+
+// makeWholeGroups returns an error unless local divides the global size, or does once that is rounded up.
+func (p *Plan) makeWholeGroups(local [3]int) error {
 	if err := p.pad(local); err != nil {
 		return err
 	}
@@ -33,8 +42,15 @@ func (p *Plan) settleLocal() error {
 			return err
 		}
 	}
-	p.Whole.Local, p.LocalRule = local, rule
 	return nil
+}
+
+// mayBeUneven reports whether the driver takes a launch whose last groups are smaller than local.
+func (p *Plan) mayBeUneven(local [3]int) bool {
+	if !p.UnevenGroups || p.caller == Cluster {
+		return false
+	}
+	return !slices.ContainsFunc(local[p.Whole.Dims:], func(n int) bool { return n > 1 })
 }
 
 // askedLocal returns the local size that the call or the kernel asks for, if one does.

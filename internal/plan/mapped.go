@@ -16,7 +16,7 @@ func (p *Plan) mapArrays() {
 	if !p.Device.Traits.MapsHostMemory || p.Device.MemoryCapped || p.Empty() || p.Device.Memory.MappingFailed() {
 		return
 	}
-	if p.caller == Started { // its kernel's time must not hold the transfers
+	if p.caller == Started || p.IsUneven() { // its kernel's time must not hold the transfers
 		return
 	}
 	room := p.Device.Sizes.MapUpTo

@@ -8,6 +8,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/matrix"
+	"github.com/oclrun/oclrun/internal/pixels"
 )
 
 var (
@@ -43,27 +44,27 @@ func locateStorage[T matrix.Number](a *Argument, m matrix.Reader[T], s matrix.St
 	if rows < 0 || cols < 0 || rows > 0 && cols > maxMatrix/rows {
 		panic("its shape is impossible")
 	}
-	a.IsOpaque = true
 	a.Host = layout.Flat(nil, rows*cols, int(unsafe.Sizeof(*new(T))))
+	a.gather = func(data []byte) { matrix.Gather(unsafe.Slice((*T)(unsafe.Pointer(&data[0])), rows*cols), m, cols) }
 }
+
+// IsOpaque reports whether only the methods of a matrix or an image give a host array's elements.
+func (a *Argument) IsOpaque() bool { return a.gather != nil }
 
 // Elements returns a host array's elements. That is a.Host, except that an
-// opaque matrix is copied to new memory, aligned as its route needs. It is for
+// opaque one is copied to new memory, aligned as its route needs. It is for
 // those who follow the plan: planning itself reads no element.
-func (a *Argument) Elements() (layout.View, error) {
-	if !a.IsOpaque || a.Host.Len() == 0 {
-		return a.Host, nil
+func (a *Argument) Elements() (view layout.View, err error) {
+	if view = a.Host; !a.IsOpaque() || view.Len() == 0 {
+		return view, nil
 	}
-	if m, ok := a.value.(mat.Matrix); ok {
-		return gather[float64](a, m)
+	subject := "the image"
+	if !pixels.IsPictures(reflect.TypeOf(a.value)) {
+		subject = "the matrix"
 	}
-	return gather[complex128](a, a.value.(mat.CMatrix))
-}
-
-func gather[T matrix.Number](a *Argument, m matrix.Reader[T]) (view layout.View, err error) {
-	defer matrix.Recover(&err, "the matrix")
-	view = a.Host
-	view.Ptr = layout.NewAligned(view.Len()*view.Size, max(a.Route.align, view.Size))
-	matrix.Gather(unsafe.Slice((*T)(view.Ptr), view.Len()), m, view.Len()/a.Rows)
+	defer matrix.Recover(&err, subject)
+	size := view.Len() * view.Size
+	view.Ptr = layout.NewAligned(size, max(a.Route.align, 16))
+	a.gather(layout.Bytes(view.Ptr, size))
 	return view, nil
 }

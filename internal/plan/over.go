@@ -54,6 +54,14 @@ func extentOf(v any) (s sizes, err error) {
 	if size, ok := pixels.SizeOfSlice(v); ok {
 		return sizesOf(size...), nil
 	}
+	if IsRows(r.Type()) {
+		cols, err := ColumnsOf(r)
+		return sizesOf(cols, r.Len()), err
+	}
+	if pixels.IsPictures(r.Type()) {
+		layers, err := pixels.Of(v, false)
+		return sizesOf(layers.Size...), err
+	}
 	if list := reflect.Indirect(r); list.Kind() == reflect.Array || r.Kind() == reflect.Slice {
 		return sizesOf(list.Len()), nil
 	}

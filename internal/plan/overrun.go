@@ -52,7 +52,7 @@ func (p *Plan) describeOverrun(o *bounds.Overrun, a *Argument) string {
 	what := fmt.Sprintf("%s %s[%d] in %s, but %s", verb, name, o.Index, who, name)
 	switch {
 	case a != nil && a.Kind == NullPointer:
-		return fmt.Sprintf("%s is null; %s", what, suggest(a.Param))
+		return fmt.Sprintf("%s is null; %s", what, p.suggest(a.Param))
 	case o.Index < 0:
 		return what + " begins at 0; test the index in the kernel, or check the scalars"
 	case a == nil:

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/oclrun/oclrun/internal/bounds"
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
@@ -31,10 +33,13 @@ type Plan struct {
 	Prepares bool
 	// MovesResident says that commands other than the kernel use resident memory.
 	MovesResident bool
+	// Shifts says that some array is Shifted, so the kernel's Windowed copy runs.
+	Shifts bool
 
 	caller    Caller
 	given     givenSizes
 	mayNotFit bool     // a result may not fit its Go type, and then none may be stored
+	onTrial   bool     // an argument is being bound only to see whether it would do; see remedy.go
 	state     state    // see repeat.go
 	values    [][]byte // per parameter, the memory for Argument.Bytes
 
@@ -55,6 +60,7 @@ type Caller uint8
 const (
 	BuiltKernel Caller = iota
 	Started            // a built kernel's Start
+	Enqueued           // its Enqueue, which takes no host arrays
 	Source             // build options may stand among them
 	Cluster            // Split and Placeholder may, but nothing resident
 )
@@ -81,11 +87,11 @@ type Argument struct {
 	// Host and Codec are a HostArray's elements, and their way to the device's layout.
 	Host  layout.View
 	Codec *layout.Codec
-	// IsMatrix says that it is one of gonum's matrices, of Rows rows.
+	// IsMatrix says that it is Rows rows: one of gonum's matrices, a slice of slices or a picture.
 	IsMatrix bool
-	// IsOpaque says that only the matrix's methods give its elements, so Host has no address; see Elements.
-	IsOpaque bool
 	Rows     int
+	// gather is set if only methods give its elements, so that Host has no address; see Elements.
+	gather func([]byte)
 
 	// Resident is the memory of a ResidentArray.
 	Resident Resident
@@ -125,8 +131,8 @@ const (
 // IsArray reports whether the argument is in the host's memory or resident.
 func (a *Argument) IsArray() bool { return a.Kind >= HostArray }
 
-// Part returns which of a resident buffer's elements the argument is, or nil if it is all of them. The kernel gets
-// a part as a packed copy.
+// Part returns which of a resident buffer's elements the argument is, or nil if the driver has an object
+// for just those. A part is Shifted or Duplicated.
 func (a *Argument) Part() *layout.Part { return a.memory.Part }
 
 // IsOut reports whether the argument's old content doesn't count.
@@ -173,6 +179,9 @@ func (p *Plan) Make(args []any, caller Caller) error {
 	if err := p.settleRoutes(); err != nil {
 		return err
 	}
+	if p.MovesResident {
+		p.shiftParts()
+	}
 	p.state = made
 	return nil
 }
@@ -197,7 +206,7 @@ func (p *Plan) Bind(args []any, caller Caller) error {
 			return err
 		}
 	}
-	if err := p.checkSamplers(); err != nil {
+	if err := cmp.Or(p.checkSamplers(), p.checkImageBuffers()); err != nil {
 		return err
 	}
 	return p.checkSharing()
@@ -209,7 +218,7 @@ func (p *Plan) Reset() {
 	clear(p.After)
 	p.After = p.After[:0]
 	p.Pack, p.given = Pack{}, givenSizes{}
-	p.HostArrays, p.Prepares, p.MovesResident, p.mayNotFit = false, false, false, false
+	p.HostArrays, p.Prepares, p.MovesResident, p.Shifts, p.mayNotFit = false, false, false, false, false
 	p.Checking, p.WhyGuarded = NotChecked, nil
 	p.Stream, p.WhyWhole = Stream{windows: p.Stream.windows[:0]}, nil
 	p.state = empty

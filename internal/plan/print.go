@@ -134,6 +134,8 @@ func (p *Plan) globalWhy() string {
 func (p *Plan) localWhy() string {
 	const chosen = "chosen from the sizes that suit the device"
 	switch {
+	case p.IsUneven():
+		return "as asked; the last groups are smaller"
 	case p.LocalRule == LocalGiven:
 		return "as asked by ocl.LocalSize"
 	case p.LocalRule == LocalRequired:
@@ -225,8 +227,14 @@ func (a *Argument) describeResident() string {
 		return "resident; the kernel gets a copy between guard zones"
 	case r.Way == Duplicated && a.Size == 0:
 		return "resident and empty; the kernel gets a stand-in"
-	case r.Way == Duplicated && a.Part() != nil:
-		return "resident; the kernel gets a packed copy, since it is a part of its buffer or a transpose"
+	case r.Way == Shifted:
+		return "resident; a copy of the kernel moves its pointer to where the view starts"
+	case r.Way == OverBuffer:
+		return "resident; as an image of " + a.Image.Name
+	case r.Way == Duplicated && a.Part() != nil && !a.Part().Contiguous():
+		return "resident; the kernel gets a packed copy, since it has gaps or is a transpose"
+	case r.Way == Duplicated && a.Part() != nil && !a.needsDuplicate():
+		return "resident; the kernel gets a copy, since the view's start isn't aligned"
 	case r.Way == Duplicated && !a.has(In):
 		return "resident; the kernel gets a copy, since it may read this CL_MEM_WRITE_ONLY buffer"
 	case r.Way == Duplicated:

@@ -71,7 +71,7 @@ func (p *Plan) Repeat(args []any) Likeness {
 	if n < len(p.Args) || given != p.given {
 		return Different
 	}
-	if likeness == OtherBuffers && p.hasSharing() || !p.holdsForNewValues() {
+	if likeness == OtherBuffers && (p.Shifts || p.hasSharing()) || !p.holdsForNewValues() {
 		return Different
 	}
 	return likeness
@@ -83,6 +83,8 @@ func (p *Plan) holdsForNewValues() bool {
 	case p.checker == nil || p.checker.BindValues():
 		return true
 	case p.GlobalRule >= GlobalByLength && p.checker.Size(p.sizeRequest()) != p.inferred:
+		return false
+	case p.IsUneven(): // with other values it may be padded
 		return false
 	case p.IsPadded() && p.checker.CanPad(launchOf(&p.Whole), p.Unpadded) != bounds.Harmless:
 		return false
@@ -119,7 +121,7 @@ func (p *Plan) repeatResident(a *Argument) Likeness {
 	if r == a.Resident {
 		return OtherValues
 	}
-	if r == nil || a.Image != nil {
+	if r == nil || a.Image != nil || a.Part() != nil {
 		return Different
 	}
 	m := &a.memory

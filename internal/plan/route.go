@@ -46,6 +46,8 @@ const (
 	Copied                // in a pooled buffer
 	AsImage               // in an image that is made for the launch
 	Guarded               // in a pooled buffer, between guard zones
+	Shifted               // resident, where the kernel's Windowed copy points into the whole allocation
+	OverBuffer            // resident, under an image that is made for the launch
 	Saved                 // resident, with its old content in a pooled buffer in case checked mode finds a fault
 )
 
@@ -99,7 +101,7 @@ func (p *Plan) settleRoutes() error {
 	p.Prepares = p.HostArrays || p.MayFind()
 	for i := range p.Args {
 		a := &p.Args[i]
-		if a.Kind == ResidentArray && (a.needsDuplicate() || a.Part() != nil || a.mayReadWriteOnly || a.IsOut() || p.MayFind()) {
+		if a.Kind == ResidentArray && (a.needsDuplicate() || a.Part() != nil || a.isBufferAsImage() || a.mayReadWriteOnly || a.IsOut() || p.MayFind()) {
 			p.Prepares, p.MovesResident = true, true
 		}
 		if a.AliasOf != nil {
@@ -135,6 +137,10 @@ func (p *Plan) settleRoutes() error {
 // itself: it may write to one that In protects, or drivers have no empty one.
 func (a *Argument) needsDuplicate() bool { return a.has(In) && a.Changes || a.Size == 0 }
 
+func (a *Argument) isBufferAsImage() bool {
+	return a.Kind == ResidentArray && a.Image != nil && a.memory.Image == nil
+}
+
 // WritesResident reports whether the launch may change a's resident memory.
 func (a *Argument) WritesResident() bool { return a.IsOut() || a.Changes && !a.needsDuplicate() }
 
@@ -150,6 +156,8 @@ func (p *Plan) route(a *Argument) {
 	switch {
 	case a.Image != nil && a.Kind == HostArray:
 		r.Way = AsImage
+	case a.isBufferAsImage():
+		r.Way = OverBuffer
 	case a.Image != nil:
 		r.Way = AsItIs
 	case p.Checking == ByGuardZones:

@@ -29,7 +29,7 @@ func (a *Argument) overlaps(b *Argument) bool {
 		return false
 	case a.Kind == ResidentArray:
 		return a.memory.overlaps(&b.memory)
-	case a.IsOpaque || b.IsOpaque: // each is copied before anything is stored
+	case a.IsOpaque() || b.IsOpaque(): // each is copied before anything is stored
 		return false
 	}
 	return a.Host.Overlaps(&b.Host)
@@ -61,7 +61,7 @@ func (a *Argument) sameForm(b *Argument) bool {
 	case a.Kind == ResidentArray:
 		return a.memory.inAllocation() == b.memory.inAllocation()
 	}
-	return a.Host == b.Host && a.Codec.Equal(b.Codec)
+	return a.Host.Equal(b.Host) && a.Codec.Equal(b.Codec)
 }
 
 // share settles what becomes of two arrays that overlap.

@@ -25,7 +25,7 @@ func (p *Plan) findStored(a *Argument) {
 		p.stored = make([]Stored, len(p.Args))
 	}
 	stored := &p.stored[a.Index]
-	*stored = p.appendStored((*stored)[:0], p.checker, launchOf(&p.Whole), a)
+	*stored = p.appendStored((*stored)[:0], p.checker, p.wholeLaunch(), a)
 	r.Replaced = stored.Has(0, int64(a.Size))
 	if !r.Replaced && len(*stored) > 0 {
 		r.Stored = stored

@@ -190,6 +190,8 @@ func (p *Plan) checkCut(dim int, windowed bool) error {
 		return errors.New("no work-item runs")
 	case p.checker == nil:
 		return errors.New("the kernel's accesses aren't known")
+	case p.IsUneven():
+		return errors.New("its last groups are smaller")
 	case p.MayFind():
 		return errors.New("checked mode must see it whole")
 	case p.Device.Info.OpenCL < 110:
@@ -284,7 +286,7 @@ func (p *Plan) cut(dim, step int) (streams bool) {
 
 func (p *Plan) mayStream(a *Argument) bool {
 	r := &a.Route
-	if r.Way != Copied || a.IsOpaque || a.Size == 0 || a.Param.Space != sig.Global {
+	if r.Way != Copied || a.IsOpaque() || a.Size == 0 || a.Param.Space != sig.Global {
 		return false
 	}
 	if _, proved := p.touched(a); !proved {

@@ -94,7 +94,11 @@ func (p *Plan) checkTexel(a *Argument) error {
 	if use.suits(format) {
 		return nil
 	}
-	return p.Refuse(a, "the kernel uses %s, but %s needs %s; change one of them", (use.texels &^ texel).functions(), format.Name, texel.functions())
+	remedy := "change one of them"
+	if numbers, ok := map[texelSet]string{texelSetOf("f"): "float32", texelSetOf("i"): "int32", texelSetOf("ui"): "uint32"}[use.texels]; ok {
+		remedy += ", or pass pixels of " + numbers
+	}
+	return p.Refuse(a, "the kernel uses %s, but %s needs %s; %s", (use.texels &^ texel).functions(), format.Name, texel.functions(), remedy)
 }
 
 // checkSamplers refuses a linear sampler on integer pixels. All arguments must be bound.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/layout"
@@ -19,13 +20,13 @@ func (p *Plan) bindValue(a *Argument) error {
 	}
 	var err error
 	if f.codec == nil {
-		err = layout.Scalar(unsafe.Pointer(&a.Bytes[0]), f.to, address(a.value), f.from)
+		err = f.numbers.Store(a.Bytes, address(a.value), a.has(Convert))
 	} else {
 		view := layout.Flat(address(a.value), 1, f.codec.HostSize)
 		err = f.codec.Pack(a.Bytes, &view, 0)
 	}
 	if err != nil {
-		return p.Refuse(a, "%w; pass a value that %s holds, or widen the parameter", err, a.Param.TypeName)
+		return p.Refuse(a, "%w; pass a value that %s holds, or %s", err, a.Param.TypeName, strings.Join(append(p.changes(a), "widen the parameter"), ", or "))
 	}
 	return nil
 }

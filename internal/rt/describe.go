@@ -76,6 +76,11 @@ func Describe(id cl.Device) (Found, error) {
 		i.NativeVectorWidth = number(cl.DeviceFloatNativeWidth)
 		i.SharesMemory = number(cl.DeviceUnifiedMemory) != 0
 	}
+	i.NonUniformGroups = i.OpenCL >= 200
+	if i.OpenCL >= 300 { // which made them optional
+		answer, _ := id.Numbers(cl.DeviceUnevenGroups)
+		i.NonUniformGroups = answer[0] != 0
+	}
 	if i.OpenCL >= 210 {
 		i.IL, _ = id.Text(cl.DeviceILVersion) // a driver without IL may refuse the question
 	}

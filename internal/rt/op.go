@@ -66,9 +66,9 @@ func (o *Op) Launch(k *queue.Kernel, args []queue.Arg, ranges []cl.Range, last b
 }
 
 // Enqueue is a whole operation that is only a launch, and that nobody waits for.
-func (o *Op) Enqueue(k *Kernel, args []queue.Arg, ranges []cl.Range) error {
+func (o *Op) Enqueue(k *queue.Kernel, args []queue.Arg, ranges []cl.Range) error {
 	o.prepare()
-	return o.Op.Enqueue(k.Object, args, ranges)
+	return o.Op.Enqueue(k, args, ranges)
 }
 
 // Do runs commands on resident memory, after all earlier work on it, and waits for them.

@@ -19,7 +19,7 @@ import (
 // with its place in the order of work. It holds its device, and its fields never change.
 type Mem struct {
 	Dev *Device
-	// Handle is what a kernel gets. It is zero for no elements.
+	// Handle is what a kernel gets. It is zero for no elements, and for a view that starts where no sub-buffer may.
 	Handle cl.Mem
 	ID     uint64
 	// Offset and Size are its place in the allocation, in bytes.
@@ -121,9 +121,6 @@ func (m *Mem) View(offset, size int) (*MemHandle, error) {
 	d := m.Dev
 	v := &Mem{Offset: m.Offset + offset, Size: size, Elem: m.Elem, ReadOnly: m.ReadOnly, WriteOnly: m.WriteOnly}
 	v.isWhole = m.isWhole && size == m.Size
-	if size > 0 && v.Offset%d.Info.BaseAlign != 0 {
-		return nil, fmt.Errorf("a view on %s must start at a multiple of %d bytes, not at byte %d", d.Info.Name, d.Info.BaseAlign, v.Offset)
-	}
 	// Another goroutine may close m at any moment.
 	if m.ref.Closed() || !d.Acquire() {
 		return nil, queue.ErrClosedBuffer
@@ -144,7 +141,7 @@ func (m *Mem) View(offset, size int) (*MemHandle, error) {
 // handleOfPart returns what a kernel gets for v, a part of m.
 func (m *Mem) handleOfPart(v *Mem) (cl.Mem, error) {
 	switch {
-	case v.Size == 0:
+	case v.Size == 0, v.Offset%m.Dev.Info.BaseAlign != 0:
 		return 0, nil
 	case v.isWhole, v.Offset == 0 && !m.Dev.Can(cl.FnCreateSubBuffer):
 		return m.Store(), nil

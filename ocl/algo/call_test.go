@@ -226,3 +226,24 @@ func TestMoreElementsThanAnIntCounts(t *testing.T) {
 		ot.Equal(t, tail(1), []uint8{uniformAt[uint8](3, n-1)})
 	}
 }
+
+func TestViewsAtAnyOffset(t *testing.T) {
+	ot.NotInShort(t, "builds")
+	r, n := usual(t), ot.Scale(t, 40_000, 50)
+	x := ot.Make(n+2, func(i int) int32 { return int32(i*7919%1000 - 500) })
+	whole := upload(t, r, x)
+	view, part := ot.Must(whole.View(1, n+1)), x[1:n+1]
+	ot.Check(t, errors.Join(Sort(view), Map("x += 1", Vars{"x": view}), Scan(view, view)))
+	slices.Sort(part)
+	for i := range part {
+		if part[i]++; i > 0 {
+			part[i] += part[i-1]
+		}
+	}
+	ot.Equal(t, download(t, whole), x)
+	ot.Equal(t, []int32{ot.Must(Min(view))}, []int32{slices.Min(part)})
+
+	aligned := upload(t, r, make([]int32, n))
+	ot.Check(t, errors.Join(Uniform(view, 1), Uniform(aligned, 1)))
+	ot.Equal(t, download(t, view), download(t, aligned))
+}

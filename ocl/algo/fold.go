@@ -94,6 +94,9 @@ func (r result) overlaps(args []any) bool {
 		if wrapped, ok := arg.(ocl.Arg); ok {
 			arg, _ = plan.Arg(wrapped).Unwrap()
 		}
+		if m, _ := rt.MatrixOf(arg); m != nil {
+			arg = m.Owner
+		}
 		buffer, ok := arg.(rt.Resident)
 		if !ok {
 			return false

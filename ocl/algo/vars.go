@@ -109,6 +109,9 @@ func (v *variable) describe() (err error) {
 	case mat.CMatrix:
 		v.describeMatrix(value, reflect.TypeFor[complex128]())
 	default:
+		if plan.IsRows(r.Type()) {
+			return v.describeRows(r)
+		}
 		if m, err := rt.MatrixOf(value); m != nil || err != nil {
 			return v.describeResidentMatrix(m, err)
 		}
@@ -151,6 +154,14 @@ func (v *variable) describeResidentMatrix(m *rt.Matrix, err error) error {
 		v.describeMatrix(m, m.Mem.Elem)
 	}
 	return err
+}
+
+func (v *variable) describeRows(rows reflect.Value) (err error) {
+	if v.cols, err = plan.ColumnsOf(rows); err != nil {
+		return err
+	}
+	v.rows, v.n, v.typ = rows.Len(), rows.Len()*v.cols, rows.Type().Elem().Elem()
+	return layout.Plain(v.typ)
 }
 
 func (v *variable) describeHost(r reflect.Value) {

@@ -89,6 +89,20 @@ func From[T any](dev *device.Device, data []T) (*Buffer[T], error) {
 	return create[T](dev, len(data), func(o *rt.Op, m *rt.Mem) error { return o.Upload(moves(m, data, 0)) })
 }
 
+// FromConverted is From for numbers of another type, such as a sparse matrix's []int
+// for a kernel's int*. It converts as ocl.Convert does, so one that doesn't fit is an error.
+func FromConverted[T, S any](dev *device.Device, data []S) (*Buffer[T], error) {
+	codec, err := layout.Conversion(reflect.TypeFor[S](), reflect.TypeFor[T]())
+	if err != nil {
+		return nil, fail("new buffer", err)
+	}
+	return create[T](dev, len(data), func(o *rt.Op, m *rt.Mem) error {
+		converted := moves(m, data, 0)
+		converted[0].Codec = codec
+		return o.Upload(converted)
+	})
+}
+
 // Adopt wraps a cl_mem buffer of dev's context, and retains it until Close.
 // A launch is refused if its kernel does what the buffer's flags forbid.
 func Adopt[T any](dev *device.Device, mem uintptr) (b *Buffer[T], err error) {
@@ -121,7 +135,7 @@ func Pinned[T any](dev *device.Device, n int) (s []T, err error) {
 }
 
 func moves[T any](m *rt.Mem, data []T, at int) []transfer.Move {
-	size := int(m.Elem.Size())
+	size := int(unsafe.Sizeof(*new(T)))
 	host := layout.Flat(unsafe.Pointer(unsafe.SliceData(data)), len(data), size)
 	return []transfer.Move{{Mem: m.Store(), Offset: m.Offset + at*size, Host: host, Codec: layout.Raw(size)}}
 }
@@ -152,6 +166,15 @@ func (b *Buffer[T]) transfer(data []T, at int, whole, write bool) error {
 
 // Read copies the buffer to dst, which must have its length.
 func (b *Buffer[T]) Read(dst []T) error { return fail("read", b.transfer(dst, 0, true, false)) }
+
+// ReadAll returns the elements as a new slice.
+func (b *Buffer[T]) ReadAll() ([]T, error) {
+	all := make([]T, b.Len())
+	if err := b.Read(all); err != nil {
+		return nil, err
+	}
+	return all, nil
+}
 
 // ReadAt fills dst with the elements from index at.
 func (b *Buffer[T]) ReadAt(dst []T, at int) error {
@@ -193,8 +216,7 @@ func (b *Buffer[T]) CopyFrom(src *Buffer[T]) error {
 }
 
 // View returns the elements from index low up to high as a buffer that shares
-// their memory, and stays valid after b is closed. Its start in bytes must be a
-// multiple of the device's BaseAlign.
+// their memory, and stays valid after b is closed. It may start anywhere.
 func (b *Buffer[T]) View(low, high int) (*Buffer[T], error) {
 	defer runtime.KeepAlive(b)
 	m, err := b.handle().Mem()
@@ -213,7 +235,8 @@ func (b *Buffer[T]) View(low, high int) (*Buffer[T], error) {
 }
 
 // Handle returns the cl_mem, which is valid while b is reachable and open. It
-// is zero for a buffer that is empty or closed.
+// is zero for a buffer that is empty or closed, and for a view whose start in
+// bytes is no multiple of the device's BaseAlign, since drivers have no such object.
 func (b *Buffer[T]) Handle() uintptr { return raw(b.handle()) }
 
 func raw(h *rt.MemHandle) uintptr {

@@ -1,7 +1,6 @@
 package buffers_test
 
 import (
-	"fmt"
 	"testing"
 	"unsafe"
 
@@ -40,9 +39,7 @@ func TestBuffers(t *testing.T) {
 		ot.Check(t, high.ReadAt(part, 1))
 		ot.Equal(t, part, []int32{222, 224})
 
-		_, err := b.View(1, 2)
-		ot.Refused(t, err, fmt.Sprint("multiple of ", 4*step))
-		_, err = b.View(0, 4*step)
+		_, err := b.View(0, 4*step)
 		ot.Refused(t, err, "within")
 		ot.Refused(t, b.Read(part), "2 elements", "ReadAt")
 		ot.Refused(t, b.WriteAt(part, 3*step-1), "within")

@@ -65,17 +65,18 @@ func (f Format) String() string {
 	return fmt.Sprintf("Format{%#x, %#x}", uint32(f.Order), uint32(f.Type))
 }
 
-// ImageFormats lists the formats that dev has for images of 2 or 3 dimensions.
+// ImageFormats lists the formats that dev has for images of 1, 2 or 3 dimensions.
 func ImageFormats(dev *device.Device, dims int) ([]Format, error) {
-	if dims != 2 && dims != 3 {
-		return nil, fmt.Errorf("ocl: an image has 2 or 3 dimensions, not %d", dims)
+	kind := pixels.KindFor(dims, false)
+	if kind == 0 {
+		return nil, fmt.Errorf("ocl: an image has 1, 2 or 3 dimensions, not %d", dims)
 	}
 	d, err := (*rt.Handle)(dev).Acquire()
 	if err != nil {
 		return nil, fail("image formats", err)
 	}
 	defer d.Release()
-	all, err := d.Context.ImageFormats(dims)
+	all, err := d.Context.ImageFormats(uint32(kind))
 	var formats []Format
 	for _, f := range all {
 		if _, ok := pixels.Lookup(pixels.Code(f)); ok {

@@ -37,6 +37,8 @@ type Info struct {
 	OpenCL       int `json:"opencl"`
 	ComputeUnits int `json:"compute_units"`
 	ClockMHz     int `json:"clock_mhz"`
+	// NonUniformGroups says that, from OpenCL C 2.0 on, a local size needn't divide the global size.
+	NonUniformGroups bool `json:"non_uniform_groups"`
 	// VectorWidth is the preferred number of floats in a vector, and NativeVectorWidth the number that an instruction takes.
 	VectorWidth       int   `json:"vector_width"`
 	NativeVectorWidth int   `json:"native_vector_width"`

@@ -49,7 +49,7 @@ func TestWrongCalls(t *testing.T) {
 		{scale, []any{make([]int, 8), 1, 1, 1}, 0, []string{"(x)", "__global int*", "[]int;", "pass []int32"}},
 		{scale, []any{make([]uint32, 8), 1, 1, 1}, 0, []string{"[]uint32", "pass []int32"}},
 		{scale, []any{x, 1.0, 1, 1}, 1, []string{"(n)", "wants int", "got float64", "pass an integer"}},
-		{scale, []any{x, true, 1, 1}, 1, []string{"got bool"}},
+		{scale, []any{x, "1", 1, 1}, 1, []string{"got string"}},
 		{scale, []any{x, x, 1, 1}, 1, []string{"got []int32", "pass an integer"}},
 		{scale, []any{x, ocl.Out(1), 1, 1}, 1, []string{"ocl.Out(int)", "gives nothing back"}},
 		{scale, []any{x, 1, 300, 1}, 2, []string{"(b)", "wants uchar", "got int", "300 is out of range", "pass a value"}},

@@ -43,7 +43,7 @@ func TestSwappedBuffers(t *testing.T) {
 		ot.Check(t, add.Enqueue(x, y, 0))
 	}
 	ot.Equal(t, append(sample.Read(t, x), sample.Read(t, y)...), []int32{55, 110, 89, 178})
-	ot.Refused(t, add.Enqueue(ot.Must(buffers.New[float32](dev, 2)), y, 0), "pass []int32")
+	ot.Refused(t, add.Enqueue(ot.Must(buffers.New[float32](dev, 2)), y, 0), "pass a *buffers.Buffer[int32]")
 	ot.Check(t, add.Enqueue(x, y, 0))
 	ot.Refused(t, add.Enqueue(ot.Must(buffers.New[int32](dev, 1)), y, 0), "both are indexed by id")
 }

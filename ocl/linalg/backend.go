@@ -67,7 +67,7 @@ func (t task[T]) suits(b *backend) bool {
 		}
 		elements += h.rows * h.cols
 	}
-	if !b.gains(t.cost, elements) {
+	if !b.gains(t.cost, elements, 1) || !b.gains(t.cost, elements, t.matrices[0].density()) {
 		return false
 	}
 	b.mu.Lock()

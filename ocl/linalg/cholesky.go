@@ -18,6 +18,24 @@ func (j *job[T]) cholesky(a view[T]) {
 	j.cholesky(tail)
 }
 
+// choleskyInStages is cholesky for a square, and ends the job soon after a pivot that isn't positive. Each stage
+// doubles the rows that are done.
+func (j *job[T]) choleskyInStages(a view[T]) {
+	for done := 0; done < a.rows && j.err == nil; {
+		n := max(done, 2*j.steps.reflectors)
+		above, rows := a.block(0, done, done, a.cols), a.block(done, done, n, a.cols)
+		if done > 0 {
+			left, _ := above.splitCols(rows.rows)
+			j.addProduct(rows.half(true), -1, left.transpose(), above, 1)
+		}
+		j.cholesky(rows)
+		if done += n; done < a.rows {
+			j.demandFinite(rows.diagonals(0, 0))
+			j.inspect()
+		}
+	}
+}
+
 // solveCholesky sets b to (uᵀ·u)⁻¹·b.
 func (j *job[T]) solveCholesky(u, b view[T]) {
 	j.solve(upperOf(u).transpose(), b)

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun/internal/driver"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
@@ -23,11 +25,26 @@ func TestWhichCallsGain(t *testing.T) {
 			m, n, k int
 			want    bool
 		}{{32, 32, 32, false}, {1000, 1000, 1000, true}, {8000, 1, 8000, false}, {8000, 8000, 2, false}, {50, 50, 1e6, true}} {
-			if got := s.mayGain(c.m, c.n, c.k) && s.gains(productCost(c.m, c.n, c.k), c.m*c.n+(c.m+c.n)*c.k); got != c.want {
+			if got := s.mayGain(c.m, c.n, c.k) && s.gains(productCost(c.m, c.n, c.k), c.m*c.n+(c.m+c.n)*c.k, 1); got != c.want {
 				t.Errorf("on a %s, %+v: got %v", info.Type, c, got)
 			}
 		}
 	}
+}
+
+func TestThinAndSparseCallsStayWithGonum(t *testing.T) {
+	b := eager(t, ot.Device(t))
+	b.speeds = speedsOf(&driver.Info{Type: "cpu", ComputeUnits: 2})
+	defer install(b)()
+	n := 1000
+	band, thin := mat.NewDense(n, n, nil), normal(seeded(1), 20000, 24)
+	for i := range n {
+		band.Set(i, i, 4)
+		band.Set(i, max(i-1, 0), 1)
+	}
+	var x, y mat.Dense
+	ot.Check(t, errors.Join(x.Solve(band, normal(seeded(2), n, n)), y.Solve(thin, thin.ColView(0))))
+	ot.Equal(t, []int64{b.tried.Load()}, []int64{0})
 }
 
 // BenchmarkCrossover is for setting the speeds. It gives the device's speed over gonum's, and whether the device is chosen.

@@ -3,6 +3,7 @@ package linalg
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -99,7 +100,8 @@ func (f *Factors[T]) allocate(dev *ocl.Device, a Matrix[T], how method) (err err
 
 func (f *Factors[T]) compute(j *job[T], a view[T], how method) {
 	p := viewOf[T](f.Packed.Data, shape{rows: a.rows, cols: a.cols, stride: a.cols})
-	noise := 4 * epsilon[T]()
+	// Rounding errors grow with the rows, but float32 has too few digits to allow for all that they may.
+	noise := min(float64(max(a.rows, 16))*epsilon[T](), math.Sqrt(epsilon[T]())/64)
 	switch how {
 	case byLU:
 		j.copy(p, a)

@@ -13,6 +13,8 @@ type hostJob[T float] struct {
 	downloads []crossing
 	stores    []func()
 	spares    []*[]T
+	// vet, if set, looks at the results once they have landed, and may turn them down.
+	vet func() error
 }
 
 // upload returns copies of host matrices on the device.
@@ -41,12 +43,13 @@ func (j *hostJob[T]) overwrite(h hostMatrix[T], v view[T]) {
 }
 
 // store makes v's part the result for that part of h. v is a whole buffer, laid out as h is.
-func (j *hostJob[T]) store(h hostMatrix[T], v view[T]) {
+// It returns the memory in which all of v lands.
+func (j *hostJob[T]) store(h hostMatrix[T], v view[T]) (landed []T) {
 	j.demandFinite(v)
 	if j.err != nil {
-		return
+		return nil
 	}
-	landed := j.spare(h.rows * h.cols)
+	landed = j.spare(h.rows * h.cols)
 	j.downloads = append(j.downloads, sliceOn(v.buf, landed))
 	j.stores = append(j.stores, func() {
 		for i := range h.rows {
@@ -54,6 +57,7 @@ func (j *hostJob[T]) store(h hostMatrix[T], v view[T]) {
 			copy(h.data[i*h.stride+from:i*h.stride+to], landed[i*h.cols+from:])
 		}
 	})
+	return landed
 }
 
 // storeAs makes a buffer of E the result for a slice of numbers.
@@ -86,6 +90,9 @@ func (j *hostJob[T]) spare(n int) []T {
 func (j *hostJob[T]) deliver() {
 	j.inspect()
 	j.fetch(j.downloads...)
+	if j.err == nil && j.vet != nil {
+		j.err = j.vet()
+	}
 	for i := 0; i < len(j.stores) && j.err == nil; i++ {
 		j.stores[i]()
 	}

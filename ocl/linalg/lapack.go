@@ -32,21 +32,13 @@ func arePivots(ipiv []int, n int) bool {
 	return len(ipiv) == n && !slices.ContainsFunc(ipiv, func(row int) bool { return row < 0 || row >= n })
 }
 
-// upperIn returns the view in which a square's half is the upper one.
-func upperIn(a view[float64], half blas.Uplo) view[float64] {
-	if half == blas.Lower {
-		return a.transpose()
-	}
-	return a
-}
-
 func (on *deviceLAPACK) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (ok bool) {
 	k := min(m, n)
 	if !on.mayGain(m, n, k) || len(ipiv) != k {
 		return on.own.Dgetrf(m, n, a, lda, ipiv)
 	}
 	ok = true
-	t := newTask(factorCost(workOf(m, n, k)/2-workOf(k, k, k)/6, k), general(m, n, a, lda))
+	t := newTask(factorCost(workOf(m, n, k)/2-workOf(k, k, k)/6, k).withPanels(m, n, 0.5), general(m, n, a, lda))
 	t.either(on.backend, func(j *job64) {
 		f := lu[float64]{j.job, j.upload(t.matrices...)[0], borrow[int32](j.job, k)}
 		f.factorize()
@@ -80,49 +72,6 @@ func (on *deviceLAPACK) Dgetri(n int, a []float64, lda int, ipiv []int, work []f
 	t.either(on.backend, func(j *job64) {
 		j.store(t.matrices[0], uploadPivots(j, j.upload(t.matrices...)[0], ipiv).invert())
 	}, work, func() { ok = on.own.Dgetri(n, a, lda, ipiv, work, lwork) })
-	return ok
-}
-
-func (on *deviceLAPACK) Dpotrf(half blas.Uplo, n int, a []float64, lda int) (ok bool) {
-	if !on.mayGain(n, n, n) || !isHalf(half) {
-		return on.own.Dpotrf(half, n, a, lda)
-	}
-	ok = true
-	t := newTask(factorCost(workOf(n, n, n)/6, n), general(n, n, a, lda))
-	t.either(on.backend, func(j *job64) {
-		v := j.upload(t.matrices...)[0]
-		u := upperIn(v, half)
-		j.cholesky(u)
-		j.demandPivots(upperOf(u).transpose(), u, float64(n)*epsilon[float64]())
-		j.store(t.matrices[0], v.half(half == blas.Upper))
-	}, nil, func() { ok = on.own.Dpotrf(half, n, a, lda) })
-	return ok
-}
-
-func (on *deviceLAPACK) Dpotrs(half blas.Uplo, n, nrhs int, a []float64, lda int, b []float64, ldb int) {
-	if !on.mayGain(n, n, nrhs) || !isHalf(half) {
-		on.own.Dpotrs(half, n, nrhs, a, lda, b, ldb)
-		return
-	}
-	t := newTask(solveCost(2, n, nrhs), general(n, n, a, lda), general(n, nrhs, b, ldb))
-	t.either(on.backend, func(j *job64) {
-		v := j.upload(t.matrices...)
-		j.solveCholesky(upperIn(v[0], half), v[1])
-		j.store(t.matrices[1], v[1])
-	}, nil, func() { on.own.Dpotrs(half, n, nrhs, a, lda, b, ldb) })
-}
-
-func (on *deviceLAPACK) Dpotri(half blas.Uplo, n int, a []float64, lda int) (ok bool) {
-	if !on.mayGain(n, n, n) || !isHalf(half) {
-		return on.own.Dpotri(half, n, a, lda)
-	}
-	ok = true
-	t := newTask(factorCost(workOf(n, n, n)/3, n), general(n, n, a, lda))
-	t.either(on.backend, func(j *job64) {
-		v := j.upload(t.matrices...)[0]
-		j.invertCholesky(upperIn(v, half))
-		j.store(t.matrices[0], v.half(half == blas.Upper))
-	}, nil, func() { ok = on.own.Dpotri(half, n, a, lda) })
 	return ok
 }
 

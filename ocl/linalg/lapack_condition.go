@@ -26,12 +26,17 @@ func (on *deviceLAPACK) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda i
 	return on.own.Dgecon(norm, n, a, lda, anorm, work, iwork)
 }
 
+// choleskyFactors returns the two triangles whose product is a matrix, one of which lies in a half of h.
+func choleskyFactors(h hostMatrix[float64], half blas.Uplo) []hostTriangle {
+	upper := half == blas.Upper
+	left, right := hostTriangle{h, upper, false}, hostTriangle{h, upper, false}
+	left.transposed, right.transposed = upper, !upper
+	return []hostTriangle{left, right}
+}
+
 func (on *deviceLAPACK) Dpocon(half blas.Uplo, n int, a []float64, lda int, anorm float64, work []float64, iwork []int) float64 {
 	if h := general(n, n, a, lda); on.canEstimate(h, work, 3, iwork) && isHalf(half) {
-		upper := half == blas.Upper
-		left, right := hostTriangle{h, upper, false}, hostTriangle{h, upper, false}
-		left.transposed, right.transposed = upper, !upper
-		if r, ok := inverseCondition(anorm, true, left, right); ok {
+		if r, ok := inverseCondition(anorm, true, choleskyFactors(h, half)...); ok {
 			return r
 		}
 	}

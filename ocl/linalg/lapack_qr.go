@@ -9,7 +9,7 @@ func (on *deviceLAPACK) Dgeqrf(m, n int, a []float64, lda int, tau, work []float
 		return
 	}
 	on.own.Dgeqrf(m, n, a, lda, tau, work, -1)
-	t := newTask(factorCost(workOf(m, n, k)-workOf(k, k, k)/3, 2*k), general(m, n, a, lda))
+	t := newTask(factorCost(workOf(m, n, k)-workOf(k, k, k)/3, 2*k).withPanels(m, n, 1), general(m, n, a, lda))
 	t.either(on.backend, func(j *job64) {
 		f := j.newQR(j.upload(t.matrices...)[0], borrow[float64](j.job, k), n)
 		f.factorize()
@@ -24,7 +24,7 @@ func (on *deviceLAPACK) Dorgqr(m, n, k int, a []float64, lda int, tau, work []fl
 		return
 	}
 	on.own.Dorgqr(m, n, k, a, lda, tau, work, -1)
-	t := newTask(factorCost(workOf(m, n, k)*2/3, k/2), general(m, k, a, lda), general(m, n, a, lda))
+	t := newTask(factorCost(workOf(m, n, k)*2/3, k/2).withPanels(m, k, 0.5), general(m, k, a, lda), general(m, n, a, lda))
 	t.either(on.backend, func(j *job64) {
 		j.store(t.matrices[1], j.newQR(j.upload(t.matrices[0])[0], borrowWith(j.job, tau), n).formQ(n))
 	}, work, func() { on.own.Dorgqr(m, n, k, a, lda, tau, work, lwork) })
@@ -38,7 +38,7 @@ func (on *deviceLAPACK) Dormqr(side blas.Side, trans blas.Transpose, m, n, k int
 		return
 	}
 	on.own.Dormqr(side, trans, m, n, k, a, lda, tau, c, ldc, work, -1)
-	t := newTask(factorCost(workOf(2*order-k, other, k), k/2), general(order, k, a, lda), general(m, n, c, ldc))
+	t := newTask(factorCost(workOf(2*order-k, other, k), k/2).withPanels(order, k, 0.5), general(order, k, a, lda), general(m, n, c, ldc))
 	t.either(on.backend, func(j *job64) {
 		v := j.upload(t.matrices...)
 		x, transposed := v[1], trans == blas.Trans
@@ -55,7 +55,7 @@ func (on *deviceLAPACK) Dgels(trans blas.Transpose, m, n, nrhs int, a []float64,
 		return on.own.Dgels(trans, m, n, nrhs, a, lda, b, ldb, work, lwork)
 	}
 	ok = on.own.Dgels(trans, m, n, nrhs, a, lda, b, ldb, work, -1)
-	t := newTask(factorCost(workOf(m, n, n+2*nrhs)*2/3, 3*n), general(m, n, a, lda), general(m, nrhs, b, ldb))
+	t := newTask(factorCost(workOf(m, n, n+2*nrhs)*2/3, 3*n).withPanels(m, n, 1), general(m, n, a, lda), general(m, nrhs, b, ldb))
 	t.either(on.backend, func(j *job64) {
 		v := j.upload(t.matrices...)
 		f := j.newQR(v[0], borrow[float64](j.job, n), max(n, nrhs))

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/kit"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -81,8 +80,7 @@ func upload[T float](dev *ocl.Device, m mat.Matrix) (uploaded Matrix[T], err err
 
 // fromFloat64 returns the codec between gonum's elements and a device's.
 func fromFloat64[T float]() *layout.Codec {
-	number := &sig.Type{Kind: sig.Float, Name: map[int]string{4: "float", 8: "double"}[sizeOf[T]()], Size: sizeOf[T](), Align: sizeOf[T]()}
-	codec, _ := layout.Match(reflect.TypeFor[float64](), number, true) // any two floats convert
+	codec, _ := layout.Conversion(reflect.TypeFor[float64](), reflect.TypeFor[T]()) // any two floats convert
 	return codec
 }
 
@@ -134,15 +132,22 @@ func (m Matrix[T]) dense() (*mat.Dense, error) {
 
 func init() {
 	rt.MatrixOf = func(v any) (*rt.Matrix, error) {
-		m, ok := v.(interface{ asArgument() (*rt.Matrix, error) })
-		if !ok {
-			return nil, nil
+		if m, err := asArgument[float32](v); m != nil || err != nil {
+			return m, err
 		}
-		return m.asArgument()
+		return asArgument[float64](v)
 	}
 }
 
-func (m Matrix[T]) asArgument() (*rt.Matrix, error) {
+// asArgument describes v, if it is a Matrix[T] or points to one.
+func asArgument[T float](v any) (*rt.Matrix, error) {
+	m, ok := v.(Matrix[T])
+	if p, _ := v.(*Matrix[T]); p != nil {
+		m, ok = *p, true
+	}
+	if !ok {
+		return nil, nil
+	}
 	r, err := m.check()
 	if err != nil {
 		return nil, fmt.Errorf("linalg.Matrix: %w", err)

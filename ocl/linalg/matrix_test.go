@@ -123,8 +123,17 @@ func TestMatricesInOneBuffer(t *testing.T) {
 	ot.Refused(t, p.Run("add", whole, whole.T(), ocl.Over(whole)), "it overlaps argument 1")
 	ot.Refused(t, p.Run("add", data, from(0), ocl.Over(from(0))), "it overlaps argument 1")
 	ot.Refused(t, p.Run("add", from(3), whole, ocl.Over(whole)), "argument 1 (c)", "doesn't lie within its 8 elements")
-	ot.Refused(t, p.Run("first", ot.Must(NewMatrix[float64](dev, 1, 1)), ocl.GlobalSize(1)), "got linalg.Matrix[float64]")
+	ot.Refused(t, p.Run("first", ot.Must(NewMatrix[float64](dev, 1, 1)), ocl.GlobalSize(1)), "got linalg.Matrix[float64]", "linalg.Upload[float32]")
 	ot.Refused(t, p.Run("first", (*Matrix[float32])(nil), ocl.GlobalSize(1)), "it is nil")
+
+	ot.Refused(t, p.Run("first", struct{ *Matrix[float32] }{}, ocl.GlobalSize(1)), "holds Go pointers")
+	ot.Check(t, algo.ReduceInto(ot.Must(data.View(0, 1)), "x", "a + b", 0, algo.Vars{"x": from(0)}, ocl.On(dev)))
+	ot.Equal(t, ot.Must(data.ReadAll()), []float32{14, 2, 4, 9, 5, 6, 109, 114})
+
+	// Measure puts back a matrix's elements, and no others.
+	before := dev.Stats().BytesFromDevice
+	ot.Must(tune.Measure(t.Context(), ot.Must(p.Kernel("first")), tune.Options{Time: 1}, from(1).T(), ocl.GlobalSize(1)))
+	ot.Equal(t, []int64{dev.Stats().BytesFromDevice - before}, []int64{16})
 
 	// A kept plan must not take a part for the whole.
 	add := ot.Must(p.Kernel("add"))

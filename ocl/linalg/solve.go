@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -61,7 +62,7 @@ func SolveTriangular[T float32 | float64](dst, a Matrix[T], half blas.Uplo, b Ma
 }
 
 // Solve sets dst to the x for which a·x = b, where a is the matrix that was factorized; after
-// QR, to the x for which a·x is nearest to b. dst may be b itself, but may not overlap it otherwise.
+// QR, to the x for which a·x is nearest to b. If a is square dst may be b itself; it may not overlap b otherwise.
 // After LU and Cholesky it returns at once, as MulBuffers does. After QR it waits.
 func (f *Factors[T]) Solve(dst, b Matrix[T]) error { return fail("Factors.Solve", f.solve(dst, b)) }
 
@@ -97,6 +98,7 @@ func solveWith[T float](dst, a, b Matrix[T], solve func(j *job[T], x, a, b view[
 // checkSystem checks the operands of a·dst = b, and returns them in the order dst, a, b.
 func checkSystem[T float](dst, a, b Matrix[T]) ([]resident, []view[T], error) {
 	operands := []operand[T]{{"dst", dst}, {"a", a}, {"b", b}}
+	dst.Stride, b.Stride = cmp.Or(dst.Stride, dst.Cols), cmp.Or(b.Stride, b.Cols)
 	if dst == b {
 		operands = operands[:2]
 	}

@@ -93,6 +93,16 @@ func TestRefusedSolves(t *testing.T) {
 			t.Errorf("case %d: got %v, want %v", i, c.got, c.want)
 		}
 	}
+	if !ot.Traits(t).Simulator { // a regression on a constant, and on two columns that add up to it
+		r, design := seeded(61), mat.NewDense(100000, 3, nil)
+		for i := range 100000 {
+			z := float64(r.IntN(2))
+			design.SetRow(i, []float64{1, z, 1 - z})
+		}
+		if err := refusal(QR(ot.Must(Upload[float64](dev, design)))); !errors.Is(err, mat.ErrSingular) {
+			t.Errorf("dependent columns give %v", err)
+		}
+	}
 	sameMatrix(t, ot.Must(dst.Dense()), mat.NewDense(3, 1, []float64{7, 7, 7}))
 	if _, ok := errors.AsType[mat.Condition](Solve(matrix(2, 1), matrix(2, 2, 1, 0, 0, 1e-20), matrix(2, 1))); !ok {
 		t.Error("a condition of 1e20 isn't reported")

@@ -169,6 +169,37 @@ func TestGonumDecidesTheHardCases(t *testing.T) {
 	}
 }
 
+// The last pivot of such a matrix is a rounding error, though one that has grown large.
+func TestASingularCovarianceIsGonumsToJudge(t *testing.T) {
+	ot.NotInShort(t, "its matrices are large")
+	ot.NotOnOclgrind(t, "too slow")
+	r := usualRig(t)
+	for seed := range uint64(40) {
+		var a mat.SymDense
+		var chol mat.Cholesky
+		stat.CovarianceMatrix(&a, normal(seeded(seed), 100, 100), nil)
+		want, restore := chol.Factorize(&a), r.install(t)
+		ot.Equal(t, []bool{chol.Factorize(&a)}, []bool{want})
+		restore()
+	}
+	ot.Equal(t, []int64{r.done.Load()}, []int64{0})
+}
+
+func TestAnIndefiniteMatrixEndsEarly(t *testing.T) {
+	ot.NotInShort(t, "its matrices are large")
+	ot.NotOnOclgrind(t, "too slow")
+	r, n := usualRig(t), 1100
+	launches := func(beside float64) int64 {
+		a, before := dominant[float64](seeded(1), n), r.dev.Device().Stats().Launches
+		a.data[1] = beside
+		ot.Equal(t, []bool{r.lapack.Dpotrf(blas.Upper, n, a.data, a.stride)}, []bool{beside == 0})
+		return r.dev.Device().Stats().Launches - before
+	}
+	if whole, early := launches(0), launches(5); early > whole/3 {
+		t.Errorf("%d launches of %d", early, whole)
+	}
+}
+
 func panicOf(f func()) (text string) {
 	defer func() { text = fmt.Sprint(recover()) }()
 	f()

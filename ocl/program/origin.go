@@ -190,3 +190,6 @@ func Cache() CacheInfo {
 
 // ClearCache empties the disk cache, which is never necessary. Other processes may be using it.
 func ClearCache() error { return diskcache.Default().Clear() }
+
+// Flags implements built.Origin.
+func (o *origin) Flags() []string { return o.flags }

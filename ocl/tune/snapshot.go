@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/oclrun/oclrun/internal/exec"
@@ -44,10 +45,10 @@ func takeSnapshot(k *ocl.Kernel, args []any) (snapshot, error) {
 // changeableBytes returns a's size in the caller's memory if a launch may change that, and otherwise 0.
 func changeableBytes(a *plan.Argument) int {
 	switch {
-	case a.Kind == plan.HostArray && a.Stores:
+	case a.Kind == plan.HostArray && a.Stores && !a.IsOpaque():
 		return a.Host.Len() * a.Host.Size
 	case a.Kind == plan.ResidentArray && (a.Stores || a.Changes):
-		return exec.MemOf(a).Size
+		return a.Size
 	}
 	return 0
 }
@@ -66,10 +67,15 @@ func (s *saved) restore() error {
 	return rt.Do(func(o *rt.Op) error { return o.Upload(s.moves()) }, rt.Use{Mem: exec.MemOf(s.Argument), Write: true})
 }
 
-// moves returns the transfer between a resident array and s.data.
-func (s *saved) moves() []transfer.Move {
+// moves returns the transfers between a resident array and s.data.
+func (s *saved) moves() (moves []transfer.Move) {
 	mem := exec.MemOf(s.Argument)
-	return []transfer.Move{{Mem: mem.Store(), Offset: mem.Offset, Image: mem.Image, Host: layout.FlatBytes(s.data), Codec: layout.Raw(1)}}
+	part, rest, raw := cmp.Or(s.Part(), &layout.Part{View: layout.Flat(nil, s.Size, 1)}), s.data, layout.Raw(1)
+	for offset, n := range part.Runs {
+		moves = append(moves, transfer.Move{Mem: mem.Store(), Offset: mem.Offset + offset, Image: mem.Image, Host: layout.FlatBytes(rest[:n]), Codec: raw})
+		rest = rest[n:]
+	}
+	return moves
 }
 
 // restoreInputs puts back the arrays that the kernel may read.

@@ -7,7 +7,8 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/ir"
 )
 
-var imageAxes = map[string]int{"image2d_t": 2, "image3d_t": 3}
+// imageAxes gives the coordinates of each kind of image. An array's last is the layer.
+var imageAxes = map[string]int{"image1d_t": 1, "image1d_buffer_t": 1, "image1d_array_t": 2, "image2d_t": 2, "image2d_array_t": 3, "image3d_t": 3}
 
 // imageFunction runs a built-in function that takes an image.
 func (x *run) imageFunction(in *ir.Instr, args []value) value {
@@ -29,6 +30,10 @@ func (x *run) imageFunction(in *ir.Instr, args []value) value {
 		return value{}
 	case read && len(args) == 3:
 		if args[1].kind == plainSampler {
+			if strings.HasSuffix(in.Args[0].Type.Basic, "_array_t") { // every sampler clamps the layer
+				x.observe(args[2])
+				axes--
+			}
 			x.pixel(in, args[0], args[2], axes, false)
 			return value{}
 		}
@@ -55,9 +60,11 @@ func (x *run) imageSize(in *ir.Instr, img value, axes int) value {
 		return integerValue(size(1))
 	case "get_image_depth":
 		return integerValue(size(2))
+	case "get_image_array_size":
+		return integerValue(x.convert(size(axes-1), access.Ulong))
 	case "get_image_dim":
 		dim := value{kind: vector, lanes: [4]access.Ref{size(0), size(1)}}
-		if axes == 3 {
+		if in.Args[0].Type.Basic == "image3d_t" {
 			dim.lanes[2], dim.lanes[3] = size(2), x.constant(access.Int, 0)
 		}
 		return dim
@@ -69,7 +76,9 @@ func (x *run) imageSize(in *ir.Instr, img value, axes int) value {
 func (x *run) pixel(in *ir.Instr, img, at value, axes int, write bool) {
 	for axis := range axes {
 		coordinate := at.lane(axis)
-		if coordinate == 0 || at.kind != vector {
+		if at.kind == integer && imageAxes[in.Args[0].Type.Basic] == 1 {
+			coordinate = at.node
+		} else if coordinate == 0 || at.kind != vector {
 			x.observe(at)
 			coordinate = x.opaque(access.Int)
 		}

@@ -21,6 +21,8 @@ type Origin[D Device] interface {
 	LooksForFiles() bool
 	// Outdated reports whether the driver's environment gives other build options by now.
 	Outdated() bool
+	// Flags returns those that it was built with.
+	Flags() []string
 	// Key covers all that the program's code depends on.
 	Key() Key
 	// Instrument returns a source in which the named kernels check their accesses, or why there is none.

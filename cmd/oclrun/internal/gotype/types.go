@@ -212,10 +212,10 @@ func (m *Mapper) Param(p sigparse.Param) (Param, error) {
 		return Param{Class: Local}, nil
 	case t.Kind == sigparse.Sampler:
 		return Param{Class: Sampler}, nil
-	case t.Kind == sigparse.Image && (t.Name == "image2d_t" || t.Name == "image3d_t"):
+	case t.Kind == sigparse.Image && !strings.Contains(t.Name, "_depth_") && !strings.Contains(t.Name, "_msaa_"):
 		return Param{Class: Image}, nil
 	case t.Kind == sigparse.Image:
-		return Param{}, fmt.Errorf("only 2D and 3D images can be passed, not %s", t.Name)
+		return Param{}, fmt.Errorf("images of depths or with several samples can't be passed, such as %s", t.Name)
 	case t.Kind == sigparse.Bool:
 		return Param{}, fmt.Errorf("OpenCL can't pass a %s; use int", t.Name)
 	case t.Kind == sigparse.Pointer && t.Elem.Kind == sigparse.Void:
