@@ -50,7 +50,9 @@ func (t times) speeds(ours, other string) []float64 {
 }
 
 // race lets the entrants take turns, so that they all meet the same noise.
-func race(rounds int, entrants ...entrant) (times, error) { return raceInBatches(0.05, rounds, entrants...) }
+func race(rounds int, entrants ...entrant) (times, error) {
+	return raceInBatches(0.05, rounds, entrants...)
+}
 
 // raceInBatches is race with turns of some seconds.
 func raceInBatches(batch float64, rounds int, entrants ...entrant) (times, error) {

@@ -1,9 +1,11 @@
 package algo
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -87,7 +89,8 @@ func TestCallsOnBuffersDoNotWait(t *testing.T) {
 
 	var waits atomic.Int64
 	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
-		if fn == cl.FnWaitForEvents || fn == cl.FnFinish || fn == cl.FnEnqueueReadBuffer {
+		// Other goroutines may wait, to give idle scratch memory back.
+		if (fn == cl.FnWaitForEvents || fn == cl.FnFinish || fn == cl.FnEnqueueReadBuffer) && bytes.Contains(debug.Stack(), []byte(t.Name()+"(")) {
 			waits.Add(1)
 		}
 		return cl.Call(fn, args)
