@@ -39,7 +39,7 @@ func (f lu[T]) factorizeCols(first, n int, space view[T]) {
 // swapRows does the swaps of count rows from `first` in a direction, in all of b's columns but those from skip to resume.
 func (f lu[T]) swapRows(b view[T], first, count, direction, skip, resume int) {
 	cols := b.cols - (resume - skip)
-	f.stepEach("swap_rows", ceilDiv(cols, f.steps.swapCols), b.args(), []any{cols, skip, resume - skip, f.pivots, first, count, direction})
+	f.stepEach("swap_rows", ceilDiv(cols, f.steps.swapCols), b.args(), []any{b.rows, cols, skip, resume - skip, f.pivots, first, count, direction})
 }
 
 // swap does all the swaps on b, and unswap undoes them.

@@ -164,9 +164,20 @@ func TestGonumDecidesTheHardCases(t *testing.T) {
 			if name == "twins" && program != "LogDet" { // if gonum finds a pivot, the device goes on with it
 				share = 1e-6
 			}
+			if name == "twins" && program == "Cholesky" && len(want) == n*n { // the system settles only the sum of the twins' rows
+				got, want = joinRows(got, n, 1, n-2), joinRows(want, n, 1, n-2)
+			}
 			agree(t, name+" in "+program, got, want, share)
 		}
 	}
+}
+
+// joinRows adds one row of a square to another, and leaves zeros in its place.
+func joinRows(square []float64, n, to, from int) []float64 {
+	for j := range n {
+		square[to*n+j], square[from*n+j] = square[to*n+j]+square[from*n+j], 0
+	}
+	return square
 }
 
 // The last pivot of such a matrix is a rounding error, though one that has grown large.

@@ -39,10 +39,11 @@ __kernel GROUP_OF(GROUP) void find_lost_pivot(INPUT(l), INPUT(u), int n, int uni
 
 // Swaps row i with row pivots[i], for count rows from `first` in a direction. That is in n columns, which have a gap
 // from column `skip`. A work-item takes SWAP_COLS of them.
-__kernel GROUP_OF(GROUP) void swap_rows(OUTPUT(a), int n, int skip, int gap, __global const int *pivots, int first, int count, int direction) {
+__kernel GROUP_OF(GROUP) void swap_rows(OUTPUT(a), int m, int n, int skip, int gap, __global const int *pivots, int first, int count, int direction) {
 	int left = get_global_id(0) * SWAP_COLS, right = min(n, left + SWAP_COLS);
 	for (int s = 0, i = first; s < count; s++, i += direction) {
 		int other = pivots[i];
+		if (other < 0 || other >= m) continue; // some drivers run this although the kernel that was to set it has failed
 		for (int c = left; c < right && other != i; c++) {
 			int j = c < skip ? c : c + gap;
 			real own = AT(a, i, j);
