@@ -234,6 +234,11 @@ func main() {
 	event, failure := AddStart(p, KOut(x), a, n)
 	fmt.Println(errors.Join(err, failure, event.Wait(context.Background())), x.RawRowView(0))
 	fmt.Println(Add(p, x, b, -1))
+
+	type grid [][]float64
+	pairs, _ := buffers.From(dev, []complex128{1 + 2i})
+	g := grid{{0}, {0}}
+	fmt.Println(errors.Join(AddEnqueue(p, KConvert(pairs), b, n), Add(p, g, KConvert(pairs), n)), g)
 }
 
 func _(p KProgram, jpeg *image.YCbCr, any image.Image, resident *buffers.Image) error {
@@ -246,7 +251,7 @@ func TestGenTakesNaturalArguments(t *testing.T) {
 		kernel void add(global double *mat, global const double *y, uint n) { size_t i = get_global_id(0); if (i < n) mat[i] += y[i]; }
 		kernel void look(read_only image2d_array_t in) {}`})
 	f.oclrun(0, "gen -bare k.cl")
-	f.exec("go", 0, "run .", "<nil> [11 22]\n<nil> [311 622]\n", "-1 is out of range")
+	f.exec("go", 0, "run .", "<nil> [11 22]\n<nil> [311 622]\n", "-1 is out of range", "<nil> [[101] [202]]")
 	f.write("wrong.go", `package main
 import "gonum.org/v1/gonum/mat"
 func _(p KProgram, x []float64, s *mat.SymDense) {

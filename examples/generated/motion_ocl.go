@@ -120,7 +120,7 @@ type MotionArray[T any] interface {
 
 // MotionConstArray is what a const pointer to T takes: a slice, rows, one value or a resident buffer.
 type MotionConstArray[T any] interface {
-	MotionConstResident[T] | ~[]T | [][]T | *T | oclMotionConverted | oclMotionIn[[]T] | oclMotionIn[[][]T] | oclMotionIn[*T] | oclMotionIn[oclMotionConverted]
+	MotionConstResident[T] | ~[]T | ~[][]T | *T | oclMotionIn[[]T] | oclMotionIn[[][]T] | oclMotionIn[*T] | oclMotionIn[oclMotionConverted]
 }
 
 // MotionResident is what a pointer to T takes in a call that doesn't wait.
@@ -130,7 +130,7 @@ type MotionResident[T any] interface {
 
 // MotionConstResident is what a const pointer to T takes in a call that doesn't wait.
 type MotionConstResident[T any] interface {
-	*buffers.Buffer[T] | oclMotionIn[*buffers.Buffer[T]] | MotionNull
+	*buffers.Buffer[T] | oclMotionIn[*buffers.Buffer[T]] | oclMotionConverted | MotionNull
 }
 
 // MotionMatrix is the resident matrix that a pointer to T takes.

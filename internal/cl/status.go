@@ -17,6 +17,7 @@ const (
 	BuildProgramFailure Status = -11
 	InvalidValue        Status = -30
 	InvalidPlatform     Status = -32
+	InvalidMemObject    Status = -38
 	InvalidKernelName   Status = -46
 	PlatformNotFound    Status = -1001
 )

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"errors"
+
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/pixels"
 	"github.com/oclrun/oclrun/internal/plan"
@@ -43,6 +45,9 @@ func (l *launch) makeImage(a *plan.Argument) error {
 // placeOverBuffer passes the kernel an image that has a buffer's memory.
 func (l *launch) placeOverBuffer(a *plan.Argument, buffer cl.Mem) error {
 	mem, err := l.op.Dev.Memory.NewImageOver(buffer, a.Image)
+	if errors.Is(err, cl.InvalidMemObject) {
+		return l.plan.Refuse(a, "this driver lays an image only over a whole buffer, not a view: %w", errors.ErrUnsupported)
+	}
 	l.places[a.Index].over = mem
 	l.values[a.Index] = queue.Arg{Handle: uintptr(mem), ID: core.NewID()}
 	return err

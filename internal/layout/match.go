@@ -128,7 +128,7 @@ func (m *matcher) sequence(t reflect.Type, want *sig.Type, host, device int) err
 	if n == 0 || n != want.Len && !withPadding {
 		return ErrMismatch
 	}
-	if err := checkAxes(t); err != nil {
+	if err := checkFields(t, want.Len); err != nil {
 		return err
 	}
 	if three && n == 3 {

@@ -3,6 +3,7 @@ package layout
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -41,18 +42,26 @@ func isVectorLike(t reflect.Type) bool {
 	return first.IsNumber() && first.Kind != sig.Bool
 }
 
-// checkAxes refuses a struct whose fields are named after the axes, but stand in another order.
-func checkAxes(t reflect.Type) error {
-	if t.Kind() != reflect.Struct {
-		return nil
+// fieldNames returns the folded names of a struct's fields, or nil for another type.
+func fieldNames(t reflect.Type) (names []string) {
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			names = append(names, fold(fieldName(f)))
+		}
 	}
-	names := ""
-	for f := range t.Fields() {
-		names += fold(fieldName(f))
-	}
-	axes := "xyzw"[:min(len(names), 4)]
-	if len(names) <= t.NumField() && strings.Trim(names, axes) == "" && names != axes {
-		return fmt.Errorf("the fields of %v stand in the order %s, but a vector's are x, y, z, w", t, names)
+	return names
+}
+
+// checkFields refuses a struct whose names say that it isn't a vector of n numbers: its x, y and z are out of place, or
+// a field with a meaning lies where a 3-vector has its padding, which a kernel may overwrite.
+func checkFields(t reflect.Type, n int) error {
+	names := fieldNames(t)
+	x, y, z := slices.Index(names, "x"), slices.Index(names, "y"), slices.Index(names, "z")
+	switch {
+	case x >= 0 && y >= 0 && (x != 0 || y != 1 || z >= 0 && z != 2):
+		return fmt.Errorf("the fields of %v stand in the order %s, but a vector's are x, y, z, w", t, strings.Join(names, ", "))
+	case len(names) > n && !isPadding(fieldName(t.Field(n))):
+		return fmt.Errorf("field %s of %v lies in the padding of a vector of three; declare a vector of four", t.Field(n).Name, t)
 	}
 	return nil
 }
@@ -66,7 +75,7 @@ type Lenient struct {
 // MatchLeniently returns how t serves for the vector want, if it has the right number of numbers.
 func MatchLeniently(t reflect.Type, want *sig.Type) (_ Lenient, ok bool) {
 	elem, n := Components(t)
-	if want.Kind != sig.Vector || n == 0 || n != want.Len && (want.Len != 3 || n != 4) || checkAxes(t) != nil {
+	if want.Kind != sig.Vector || n == 0 || n != want.Len && (want.Len != 3 || n != 4) || checkFields(t, want.Len) != nil {
 		return Lenient{}, false
 	}
 	l := Lenient{GoNum(elem), DeviceNum(want.Elem), want.Len}
@@ -84,11 +93,17 @@ func (l Lenient) Store(dst []byte, src unsafe.Pointer, mayRound bool) error {
 }
 
 // Conversion returns the codec that converts elements of one Go type to those of another, as Convert does. Both are
-// numbers, or as many numbers in a row.
+// numbers, or as many numbers in a row; three numbers also become four, as for a 3-vector.
 func Conversion(from, to reflect.Type) (*Codec, error) {
 	want := deviceTypeOf(to)
 	if want == nil {
 		return nil, fmt.Errorf("%v isn't a number or an array of numbers", to)
+	}
+	if a, b := fieldNames(from), fieldNames(to); a != nil && b != nil && strings.Join(a, "") != strings.Join(b, "") {
+		return nil, fmt.Errorf("%v can't be converted to %v: the names of their fields differ", from, to)
+	}
+	if elem, n := Components(from); n == 3 && want.Len == 4 && GoNum(elem).IsNumber() && checkFields(to, 3) == nil {
+		want.Kind, want.Len = sig.Vector, 3
 	}
 	codec, err := Match(from, want, true)
 	if err != nil {

@@ -47,6 +47,7 @@ type Host struct {
 	// size, and panics if those methods do.
 	Gather func([]byte)
 
+	draw     func([]byte) // Gather for any picture
 	channels int
 	num      layout.Num
 	format   Code // if the user chose one

@@ -109,6 +109,7 @@ func layers(all []image.Image) (Host, error) {
 		return Host{}, fmt.Errorf("the image is empty or endless: its bounds are %v", all[0].Bounds())
 	}
 	h := Host{Codec: layout.Raw(pixel), Size: []int{size.X, size.Y}, channels: s.channels, num: layout.Num{Kind: sig.Uint, Size: s.size}}
+	h.draw = func(pix []byte) { drawLayers(pix, all, s) }
 	if s.size == 2 {
 		h.Codec = layout.BigEndian16(s.channels)
 	}
@@ -135,9 +136,32 @@ func layers(all []image.Image) (Host, error) {
 	var err error
 	if h.View, err = layout.Scattered(rows, size.X, pixel); err != nil || len(rows) < len(all)*size.Y {
 		h.View = layout.Flat(nil, len(all)*size.Y*size.X, pixel)
-		h.Gather = func(pix []byte) { drawLayers(pix, all, s) }
+		h.Gather = h.draw
 	}
 	return h, nil
+}
+
+// InHostOrder returns a copy of a picture's pixels of 16 bits, with their bytes in the host's order.
+func (h Host) InHostOrder() Host {
+	h.View, h.Codec = layout.Flat(nil, h.View.Len(), h.View.Size), layout.Raw(h.View.Size)
+	h.Gather = func(pix []byte) {
+		h.draw(pix)
+		for i := 0; i < len(pix); i += 2 {
+			pix[i], pix[i+1] = pix[i+1], pix[i]
+		}
+	}
+	return h
+}
+
+// MaskAsGray returns a mask as the gray image that has its memory, and any other value as it is.
+func MaskAsGray(v any) any {
+	switch mask := v.(type) {
+	case *image.Alpha:
+		return (*image.Gray)(mask)
+	case *image.Alpha16:
+		return (*image.Gray16)(mask)
+	}
+	return v
 }
 
 func drawLayers(pix []byte, all []image.Image, s *storage) {

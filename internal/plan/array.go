@@ -96,7 +96,14 @@ func (p *Plan) bindHost(a *Argument, v reflect.Value, elem reflect.Type, receive
 	if f.err != nil {
 		return p.mismatch(a, f)
 	}
+	if IsRows(v.Type()) && a.Rows > 0 && a.Host.Len()/a.Rows*f.parts%f.per != 0 {
+		return p.Refuse(a, "a row's length %d is not a multiple of %d; %s", a.Host.Len()/a.Rows, f.per, p.suggest(a.Param))
+	}
 	if f.parts > 1 {
+		a.goLen = a.Host.Len()
+		if v.Kind() != reflect.Slice && f.typ == elem && elem.Kind() == reflect.Array {
+			a.goLen = elem.Len()
+		}
 		var ok bool
 		if a.Host, ok = a.Host.Split(f.parts); !ok { // a transpose of complex numbers
 			return p.wrongKind(a)
@@ -155,6 +162,9 @@ func (p *Plan) bindBuffer(a *Argument, r Resident) error {
 	}
 	if err := p.checkWriteOnly(a); err != nil {
 		return err
+	}
+	if f.parts > 1 {
+		a.goLen = a.Size / f.codec.HostSize / f.parts
 	}
 	return p.measure(a, a.Size/f.codec.HostSize, f)
 }

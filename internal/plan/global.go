@@ -22,20 +22,25 @@ func (p *Plan) settleGlobal() error {
 }
 
 // takeGlobal takes the size and offset that the call gives.
-func (p *Plan) takeGlobal() error {
-	global, offset, info := &p.given[GlobalSize], &p.given[GlobalOffset], p.Device.Info
+func (p *Plan) takeGlobal() (err error) {
+	global, offset, info := p.given[GlobalSize], &p.given[GlobalOffset], p.Device.Info
+	if global.over {
+		if global, err = p.fitOver(global); err != nil {
+			return err
+		}
+	}
 	p.start(GlobalGiven, global.dims)
 	p.Whole.Offset = offset.n
 	copy(p.Whole.Global[:], global.n[:global.dims])
 	switch {
 	case offset.given && offset.dims != global.dims:
-		return p.Errorf("ocl.GlobalOffset %v and ocl.GlobalSize %v differ in their dimensions", *offset, *global)
+		return p.Errorf("ocl.GlobalOffset %v and ocl.GlobalSize %v differ in their dimensions", *offset, global)
 	case offset.n != [3]int{} && info.OpenCL < 110:
 		return p.Errorf("ocl.GlobalOffset needs OpenCL 1.1, which %s lacks: %w", info.Name, errors.ErrUnsupported)
 	case !p.Device.Traits.TakesOffset(max(offset.n[0], offset.n[1], offset.n[2])):
 		return p.Errorf("%s keeps only %d bits of ocl.GlobalOffset %v; pass the offset as an argument", info.Name, p.Device.Traits.OffsetBits, *offset)
 	case !p.Whole.countable(info.AddressBits):
-		return p.Errorf("ocl.GlobalSize %v, with its offset, is more than %s can count", *global, info.Name)
+		return p.Errorf("ocl.GlobalSize %v, with its offset, is more than %s can count", global, info.Name)
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/internal/layout"
 	"github.com/oclrun/oclrun/internal/pixels"
@@ -66,7 +68,7 @@ func (p *Plan) takeBufferAsImage(a *Argument) error {
 	d := &a.memory
 	switch {
 	case d.Part != nil:
-		return p.wrongForm(a, fmt.Errorf("an image can lie only over a whole buffer, or a view that starts at a multiple of %d bytes", p.Device.Info.BaseAlign))
+		return p.wrongForm(a, errors.New("an image can't lie over this view of a buffer"))
 	case d.ReadOnly && a.Changes, d.WriteOnly && a.Param.Access != sig.WriteOnly:
 		return p.wrongForm(a, errors.New("the flags that it was created with forbid that use"))
 	}
@@ -89,6 +91,9 @@ func (p *Plan) takeHostImage(a *Argument, kind pixels.Kind) error {
 		return p.wrongForm(a, err)
 	}
 	size := host.Size
+	if _, isVector := a.value.(mat.Vector); isVector && kind.Dims() == 1 {
+		size = []int{size[0] * size[1]}
+	}
 	for len(size) > kind.Dims() && size[len(size)-1] == 1 && kind.Dims() == 1 { // such as a picture of one row
 		size = size[:len(size)-1]
 	}
@@ -143,7 +148,11 @@ func (p *Plan) checkImageBuffers() error {
 
 // bindPicture binds one of Go's images, or a slice of them, to a pointer.
 func (p *Plan) bindPicture(a *Argument) error {
-	host, err := pixels.Of(a.value, false)
+	picture, elem := a.value, a.Param.Type.Elem
+	if elem.Kind != sig.Vector {
+		picture = pixels.MaskAsGray(picture)
+	}
+	host, err := pixels.Of(picture, false)
 	if err != nil {
 		return p.wrongForm(a, err)
 	}
@@ -151,13 +160,14 @@ func (p *Plan) bindPicture(a *Argument) error {
 	if f.err != nil {
 		return p.mismatch(a, f)
 	}
-	bigEndian := !host.Codec.Same
-	switch {
-	case f.per > 1:
+	if f.per > 1 || elem.Kind == sig.Vector && elem.Len == 3 { // a store to that would overwrite the alpha
 		return p.wrongForm(a, fmt.Errorf("a pixel is one %v", host.Pixel()))
-	case bigEndian && !f.codec.Same:
-		return p.wrongForm(a, errors.New("pixels of 16 bits serve only for ushort and its vectors"))
 	}
+	if !host.Codec.Same && !f.codec.Same {
+		host = host.InHostOrder()
+	}
+	bigEndian := !host.Codec.Same
+	a.goLen = host.View.Len()
 	a.Host, _ = host.View.Split(f.parts) // a picture's pixels lie side by side, or in one column
 	a.gather, a.IsMatrix, a.Rows = host.Gather, true, host.View.Len()/host.Size[0]
 	codec := f.codec

@@ -30,7 +30,7 @@ type sizes struct {
 	given bool
 	over  bool // they are those of an Over
 	dims  int
-	n     [3]int
+	n     [3]int // past dims, an Over of nested arrays has the inner ones' lengths
 }
 
 func (s sizes) String() string { return fmt.Sprint(s.n[:min(s.dims, 3)]) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"reflect"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -63,10 +64,49 @@ func extentOf(v any) (s sizes, err error) {
 		return sizesOf(layers.Size...), err
 	}
 	if list := reflect.Indirect(r); list.Kind() == reflect.Array || r.Kind() == reflect.Slice {
-		return sizesOf(list.Len()), nil
+		return nestedSizes(list.Len(), list.Type().Elem()), nil
 	}
 	if buffer, ok := v.(interface{ Len() int }); ok {
 		return sizesOf(buffer.Len()), nil
 	}
 	return s, fmt.Errorf("%T has no length; pass a slice, a buffer, a matrix or an image, or use ocl.GlobalSize(n)", v)
+}
+
+// nestedSizes returns the size of n elements. If those are arrays, it notes their lengths too.
+func nestedSizes(n int, elem reflect.Type) sizes {
+	s := sizesOf(n)
+	for d := 1; d < 3 && elem.Kind() == reflect.Array; d, elem = d+1, elem.Elem() {
+		s.n[d] = elem.Len()
+	}
+	return s
+}
+
+// fitOver returns the size that an Over means for this kernel: nested arrays give as many dimensions as that uses.
+// It refuses a size that would have the kernel work on only a part of the value.
+func (p *Plan) fitOver(s sizes) (sizes, error) {
+	if !p.Sig.Usage.Known {
+		return s, nil
+	}
+	used := 0
+	for d, uses := range p.Sig.Usage.Dims {
+		if uses {
+			used = d + 1
+		}
+	}
+	if used > s.dims && s.dims == 1 && s.n[used-1] > 0 {
+		s.dims = used
+		slices.Reverse(s.n[:used])
+	}
+	count := 1
+	for d, n := range s.n[:s.dims] {
+		if count *= n; used > 0 && d >= used && n > 1 {
+			return s, p.Errorf("ocl.Over gives the size %v, but the kernel never asks about dimension %d; use ocl.GlobalSize", s, d)
+		}
+	}
+	for i := range p.Args {
+		if a := &p.Args[i]; a.goLen == count && a.Count > count && (a.Param.Use.ByID || used > s.dims) {
+			return s, p.Refuse(a, "ocl.Over counts its %d Go elements, but the kernel takes it as %d of its own; use ocl.GlobalSize", count, a.Count)
+		}
+	}
+	return s, nil
 }

@@ -81,6 +81,8 @@ type Argument struct {
 	// Size is the bytes that the kernel sees of an array, or of LocalMemory.
 	// Count is the same in the kernel's elements; it is 0 for an image.
 	Size, Count int
+	// goLen is its length as Go counts, if each of those elements is several of the kernel's.
+	goLen int
 	// Image is nil unless the array is an image.
 	Image *pixels.Image
 

@@ -38,15 +38,18 @@ func (p *Plan) changes(a *Argument) (remedies []string) {
 	try("drop ocl.Out", without(Out))
 	try("drop ocl.In", without(In))
 	try("drop ocl.Convert", without(Convert))
-	if a.Param.Type.Kind == sig.Pointer || a.Param.Type.Kind == sig.Image {
+	if a.Param.Type.Kind == sig.Pointer || a.Param.Type.Kind == sig.Image && a.Param.Access != sig.WriteOnly {
 		try("wrap it in ocl.In", a.With(In))
 	}
 	if !a.isFloatForInteger() { // that is more likely a swapped argument
 		try("wrap it in ocl.Convert", a.With(Convert))
 	}
 	if v := reflect.ValueOf(a.value); v.Kind() == reflect.Pointer && !v.IsNil() && a.Param.Type.Kind != sig.Pointer {
-		if p.binds(a, Arg{v.Elem().Interface(), a.wrap, a.local}) {
+		switch value := (Arg{v.Elem().Interface(), a.wrap, a.local}); {
+		case p.binds(a, value):
 			remedies = append(remedies, "drop the &")
+		case v.Elem().Kind() == reflect.Struct && p.binds(a, value.With(Convert)):
+			remedies = append(remedies, "drop the & and wrap it in ocl.Convert")
 		}
 	}
 	return remedies

@@ -59,16 +59,17 @@ func (p *Plan) assumedAlignment(a *Argument) int {
 		if array.Kind != access.Argument || array.Param != a.Index {
 			continue
 		}
-		if array.Lost {
+		if array.Lost || array.Align < 1 {
 			return p.Device.Info.BaseAlign
 		}
+		widest = max(widest, array.Align)
 		for _, use := range p.Record.Accesses {
 			if int(use.Array) == i && use.Width != int64(a.Param.Type.Elem.Size) {
 				widest = max(widest, use.Width) // it may go through a cast
 			}
 		}
 	}
-	return min(1<<bits.Len64(uint64(widest-1)), p.Device.Info.BaseAlign)
+	return 1 << bits.Len64(uint64(min(widest, int64(p.Device.Info.BaseAlign))-1))
 }
 
 // canRunShifted reports whether the Windowed copy does what the kernel would.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,7 +91,9 @@ const formKernels = `
 	__kernel void flat(__global double *x) { size_t i = get_global_id(0); x[i] += i; }
 	__kernel void sum(__global double *x, __global const double *y) { size_t i = get_global_id(0); x[i] += y[i]; }
 	__kernel void grid(__global double *x) { x[get_global_id(1) * get_global_size(0) + get_global_id(0)] = 10 * get_global_id(1) + get_global_id(0); }
-	__kernel void fours(__global double4 *x) { x[get_global_id(0)].w = 1; }`
+	__kernel void fours(__global double4 *x) { x[get_global_id(0)].w = 1; }
+	__kernel void threes(__global double3 *x) { x[get_global_id(0)] *= 2; }
+	__kernel void cube(__global double *x) { x[(get_global_id(2) * 3 + get_global_id(1)) * 4 + get_global_id(0)] += get_global_size(0); }`
 
 func TestNestedForms(t *testing.T) {
 	ot.WithoutChecks(t)
@@ -109,7 +112,11 @@ func TestNestedForms(t *testing.T) {
 
 	ot.Refused(t, p.Run("fours", make([][3]float64, 4)), "pass [][4]float64")
 	ot.Refused(t, p.Run("fours", make([]r3.Vec, 4)), "pass [][4]float64")
-	ot.Refused(t, p.Run("fours", make([]struct{ Z, Y, X, W float64 }, 1)), "in the order zyxw")
+	ot.Refused(t, p.Run("fours", make([]struct{ Z, Y, X, W float64 }, 1)), "in the order z, y, x, w")
+	ot.Refused(t, p.Run("fours", make([]struct{ Mass, X, Y, Z float64 }, 1)), "in the order mass, x, y, z")
+	ot.Refused(t, p.Run("fours", slices.Collect(slices.Chunk(make([]float64, 12), 3))), "a row's length 3 is not a multiple of 4")
+	ot.Refused(t, p.Run("threes", make([]struct{ X, Y, Z, Mass float64 }, 1)), "field Mass", "lies in the padding")
+	ot.Check(t, errors.Join(p.Run("threes", make([]struct{ X, Y, Z, Pad float64 }, 1)), p.Run("fours", make([]struct{ X, Y, W, H float64 }, 1))))
 
 	// Where the layouts agree, a device that shares the host's memory gets no copy.
 	if ot.Traits(t).HostMemoryIsCoherent {
@@ -120,6 +127,27 @@ func TestNestedForms(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestOverCoversAllOfAValueOrRefuses(t *testing.T) {
+	dev := ot.Device(t)
+	p := ot.Must(ocl.Build(formKernels, ocl.On(dev)))
+	defer p.Close()
+	grid, cube, fours := make([][3]float64, 2), new([2][3][4]float64), make([][4]float64, 2)
+	for range 2 { // the second call repeats the plan
+		ot.Check(t, errors.Join(p.Run("grid", grid, ocl.Over(grid)), p.Run("cube", cube, ocl.Over(cube)), p.Run("fours", fours, ocl.Over(fours))))
+	}
+	ot.Equal(t, grid, [][3]float64{{0, 1, 2}, {10, 11, 12}})
+	ot.Equal(t, append(cube[0][:], cube[1][:]...), slices.Repeat([][4]float64{{8, 8, 8, 8}}, 6))
+	ot.Equal(t, fours, [][4]float64{{3: 1}, {3: 1}})
+
+	resident := ot.Must(buffers.From(dev, grid))
+	for _, v := range []any{grid, cube, make([]complex128, 2), resident} {
+		ot.Refused(t, p.Run("flat", v, ocl.Over(v)), "ocl.Over counts its 2 Go elements", "use ocl.GlobalSize")
+	}
+	ot.Refused(t, p.Run("grid", resident, ocl.Over(resident)), "the kernel takes it as 6")
+	rows := [][]float64{{1, 2, 3}, {4, 5, 6}}
+	ot.Refused(t, p.Run("flat", rows, ocl.Over(rows)), "never asks about dimension 1")
 }
 
 func TestRows(t *testing.T) {
@@ -167,7 +195,9 @@ func TestConvertedBuffers(t *testing.T) {
 	ot.Equal(t, ot.Must(ot.Must(buffers.FromConverted[int32](dev, indices)).ReadAll()), ot.Make(len(indices), func(i int) int32 { return int32(3*i - 4) }))
 	ot.Equal(t, ot.Must(ot.Must(buffers.FromConverted[[2]float32](dev, []r2.Vec{{X: 0.1, Y: 2}})).ReadAll()), [][2]float32{{0.1, 2}})
 	ot.Equal(t, ot.Must(ot.Must(buffers.FromConverted[uint8](dev, []bool{true, false})).ReadAll()), []uint8{1, 0})
+	ot.Equal(t, ot.Must(ot.Must(buffers.FromConverted[[4]float32](dev, []r3.Vec{{X: 1, Y: 2, Z: 3}, {Z: 4}})).ReadAll()), [][4]float32{{1, 2, 3}, {2: 4}})
 	refusal := func(_ any, err error) error { return err }
+	ot.Refused(t, refusal(buffers.FromConverted[struct{ Y, X float32 }](dev, []r2.Vec{{}})), "the names of their fields differ")
 	ot.Refused(t, refusal(buffers.FromConverted[int32](dev, []int{0, 1 << 40})), "element 1", "out of range")
 	ot.Refused(t, refusal(buffers.FromConverted[int32](dev, []complex64{1})), "complex64 can't be converted to int32")
 	ot.Refused(t, refusal((*buffers.Buffer[int32])(nil).ReadAll()), "nil")
@@ -232,6 +262,20 @@ func TestAViewAtAnyOffsetIsNotCopied(t *testing.T) {
 	if route := ot.Must(ot.Must(p.Kernel("flat")).Explain(row)).Arrays[0].Route; !strings.Contains(route, "moves its pointer") {
 		t.Errorf("its route is: %s", route)
 	}
+}
+
+// The compiler may join the narrow accesses into one that needs the struct's alignment.
+func TestAViewThatIsCastToAnAlignedStruct(t *testing.T) {
+	const source = `
+		typedef struct { float4 pos; float a, b, c, d; } body;
+		__kernel void k(__global float *x, __global float *y, int first) {
+			__global body *q = (__global body *)(first ? x : y) + get_global_id(0);
+			q->a += 1, q->b += 2, q->c += 3, q->d += 4;
+		}`
+	dev := ot.Device(t)
+	view := ot.Must(ot.Must(buffers.New[float32](dev, 65)).View(1, 65))
+	ot.Check(t, ocl.Run(source, view, make([]float32, 64), 1, ocl.GlobalSize(8), ocl.On(dev)))
+	ot.Equal(t, ot.Must(view.ReadAll()), slices.Repeat([]float32{4: 1, 2, 3, 4}, 8))
 }
 
 func TestUnevenGroups(t *testing.T) {

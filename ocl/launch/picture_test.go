@@ -175,3 +175,38 @@ func TestOtherKindsOfImage(t *testing.T) {
 	ot.Refused(t, p.Run("lines", ot.Must(buffers.NewImage(dev, format, 3, 2)), lines), "it is an image2d_t")
 	ot.Refused(t, p.Run("buffer", in[:5], ot.Must(plain.View(1, 6))), "only over a whole buffer")
 }
+
+func TestPicturesOfOneChannelForPointers(t *testing.T) {
+	p := ot.Must(ocl.Build(`
+		__kernel void bytes(__global const uchar *in, __global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
+		__kernel void floats(__global const float *in, __global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
+		__kernel void threes(__global uchar3 *x) { x[get_global_id(0)] = 1; }`, ocl.On(ot.Device(t))))
+	defer p.Close()
+	got, r := make([]float32, 2), image.Rect(0, 0, 2, 1)
+	ot.Check(t, p.Run("bytes", &image.Alpha{Pix: []byte{10, 20}, Stride: 2, Rect: r}, got))
+	ot.Equal(t, got, []float32{10, 20})
+	ot.Check(t, p.Run("floats", ocl.Convert(&image.Gray16{Pix: []byte{1, 2, 255, 0}, Stride: 4, Rect: r}), got))
+	ot.Equal(t, got, []float32{258, 65280})
+	colours := image.NewRGBA(r)
+	ot.Refused(t, p.Run("threes", colours), "a pixel is one [4]uint8")
+	ot.Refused(t, p.Run("bytes", colours, make([]float32, 8), ocl.Over(colours)), "counts its 2 Go elements")
+}
+
+func TestVectorsAndViewsAsImages(t *testing.T) {
+	dev := ot.Device(t)
+	p := ot.Must(ocl.Build(`
+		__kernel void plain(read_only image1d_t in, __global float *out) { out[get_global_id(0)] = read_imagef(in, (int)get_global_id(0)).x; }
+		__kernel void over(read_only image1d_buffer_t in, __global float *out) { out[get_global_id(0)] = read_imagef(in, (int)get_global_id(0)).x; }`, ocl.On(dev)))
+	defer p.Close()
+	got := make([]float32, 2)
+	ot.Check(t, p.Run("plain", ocl.Convert(mat.NewDense(2, 2, []float64{1, 2, 3, 4}).ColView(1)), got))
+	ot.Equal(t, got, []float32{2, 4})
+
+	whole := ot.Must(buffers.From(dev, []float32{5, 6, 7}))
+	ot.Refused(t, p.Run("over", ot.Must(whole.View(1, 3)), got), "can't lie over this view")
+	if err := p.Run("over", ot.Must(whole.View(0, 2)), got); err != nil {
+		ot.Refused(t, err, "only over a whole buffer")
+	} else {
+		ot.Equal(t, got, []float32{5, 6})
+	}
+}

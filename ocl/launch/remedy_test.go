@@ -101,6 +101,10 @@ var (
 
 // followed returns the argument after a remedy.
 func followed(w wrapped, remedy string, named map[string]any) (_ wrapped, ok bool) {
+	if rest, ok := strings.CutPrefix(remedy, "drop the & and "); ok {
+		w, _ = followed(w, "drop the &", named)
+		return followed(w, rest, named)
+	}
 	if m := wrapperRemedy.FindStringSubmatch(remedy); m != nil && m[1] == "drop" {
 		return wrapped{w.value, slices.DeleteFunc(slices.Clone(w.wrappers), func(name string) bool { return name == m[2] })}, true
 	} else if m != nil {

@@ -81,6 +81,8 @@ type Array struct {
 	// Elem is the bytes of an element, which is what messages count in. It is at least 1.
 	Elem int64 `json:"elem"`
 	Size int64 `json:"size,omitempty"`
+	// Align is the strictest alignment of a type that an Argument's pointer is cast to, and at least 1. It is 0 if unknown.
+	Align int64 `json:"align,omitempty"`
 	// Global says that a write to it outlasts the work-group.
 	Global bool `json:"global,omitempty"`
 	// Lost says that it may have accesses that aren't recorded, or are recorded for Elsewhere.

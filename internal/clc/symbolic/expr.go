@@ -217,6 +217,7 @@ func (x *run) conversion(in *ir.Instr, v value) value {
 	case to.Kind == sig.Bool:
 		return integerValue(x.convert(x.condition(v), integerType(to)))
 	case to.Kind == sig.Pointer && x.alternatives(v) > 0:
+		x.noteCast(v, to.Elem)
 		return v
 	case to.Kind == sig.Pointer && v.kind == integer && x.is(v.node, 0):
 		return value{kind: null}
@@ -228,6 +229,23 @@ func (x *run) conversion(in *ir.Instr, v value) value {
 		return x.lanewise(to, []value{v}, func(l [3]access.Ref) access.Ref { return l[0] })
 	}
 	return x.data(to, []value{v})
+}
+
+// noteCast records what the compiler may assume of a pointer's address, now that it points to an elem.
+func (x *run) noteCast(v value, elem *types.Type) {
+	if v.kind == either {
+		x.noteCast(x.choices[v.array].a, elem)
+		x.noteCast(x.choices[v.array].b, elem)
+	}
+	if v.kind != pointer || x.arrays[v.array].Align == 0 {
+		return
+	}
+	array := &x.arrays[v.array]
+	if l, err := types.LayoutOf(elem, len(x.unit.File.Src.Tokens)); err != nil {
+		array.Align = 0
+	} else {
+		array.Align = max(array.Align, int64(l.Align))
+	}
 }
 
 // noteID records that an id must fit the type that it is converted to. A narrow type counts only if the id is

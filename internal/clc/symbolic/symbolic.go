@@ -98,7 +98,7 @@ func (x *run) argument(i int, param *types.Object, at int) value {
 		if size, err := types.SizeOf(t.Elem, at); err == nil && size > 0 {
 			array.Elem = int64(size)
 		}
-		array.Global = t.Elem.Space != types.Local
+		array.Global, array.Align = t.Elem.Space != types.Local, 1
 		return value{kind: pointer, array: x.addArray(array), node: x.constant(access.Ulong, 0)}
 	case sig.Image:
 		array.Kind, array.Global = access.Image, true

@@ -125,7 +125,7 @@ func (g *generator) constraint(p sigparse.Param, mapped gotype.Param, resident b
 		return g.expand(byAccess(p.Access != sigparse.ReadOnly, "Image"))
 	}
 	if !mapped.Exact {
-		text := fmt.Sprintf("~[]%[1]s | *%[1]s", mapped.Expr)
+		text := fmt.Sprintf(g.expand("~[]%[1]s | ~[][]%[1]s | *%[1]s | «converted»"), mapped.Expr)
 		if writes {
 			text += fmt.Sprintf(g.expand(" | «in»[[]%[1]s] | «out»[[]%[1]s]"), mapped.Expr)
 		}

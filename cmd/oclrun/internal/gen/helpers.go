@@ -21,7 +21,7 @@ type «Array»[T any] interface {
 }`},
 	{"ConstArray", `// «ConstArray» is what a const pointer to T takes: a slice, rows, one value or a resident buffer.
 type «ConstArray»[T any] interface {
-	«ConstResident»[T] | ~[]T | [][]T | *T | «converted» | «in»[[]T] | «in»[[][]T] | «in»[*T] | «in»[«converted»]
+	«ConstResident»[T] | ~[]T | ~[][]T | *T | «in»[[]T] | «in»[[][]T] | «in»[*T] | «in»[«converted»]
 }`},
 	{"Resident", `// «Resident» is what a pointer to T takes in a call that doesn't wait.
 type «Resident»[T any] interface {
@@ -29,7 +29,7 @@ type «Resident»[T any] interface {
 }`},
 	{"ConstResident", `// «ConstResident» is what a const pointer to T takes in a call that doesn't wait.
 type «ConstResident»[T any] interface {
-	*«buffers».Buffer[T] | «in»[*«buffers».Buffer[T]] | «Null»
+	*«buffers».Buffer[T] | «in»[*«buffers».Buffer[T]] | «converted» | «Null»
 }`},
 	{"Matrix", `// «Matrix» is the resident matrix that a pointer to T takes.
 type «Matrix»[T float32 | float64] interface {
