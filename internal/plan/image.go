@@ -68,7 +68,7 @@ func (p *Plan) takeBufferAsImage(a *Argument) error {
 	d := &a.memory
 	switch {
 	case d.Part != nil:
-		return p.wrongForm(a, errors.New("an image can't lie over this view of a buffer"))
+		return p.wrongForm(a, errors.New("an image can lie only over a whole buffer, or on some drivers over an aligned view"))
 	case d.ReadOnly && a.Changes, d.WriteOnly && a.Param.Access != sig.WriteOnly:
 		return p.wrongForm(a, errors.New("the flags that it was created with forbid that use"))
 	}

@@ -203,7 +203,7 @@ func TestVectorsAndViewsAsImages(t *testing.T) {
 	ot.Equal(t, got, []float32{2, 4})
 
 	whole := ot.Must(buffers.From(dev, []float32{5, 6, 7}))
-	ot.Refused(t, p.Run("over", ot.Must(whole.View(1, 3)), got), "can't lie over this view")
+	ot.Refused(t, p.Run("over", ot.Must(whole.View(1, 3)), got), "only over a whole buffer")
 	if err := p.Run("over", ot.Must(whole.View(0, 2)), got); err != nil {
 		ot.Refused(t, err, "only over a whole buffer")
 	} else {

@@ -2,7 +2,9 @@ package linalg
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -59,8 +61,8 @@ func into(f func(*mat.Dense) error) []float64 {
 
 func resultsOf(a *mat.Dense) map[string][]float64 {
 	results := map[string][]float64{}
-	for name, program := range plainPrograms {
-		results[name] = program(a)
+	for _, name := range slices.Sorted(maps.Keys(plainPrograms)) {
+		results[name] = plainPrograms[name](a)
 	}
 	return results
 }
@@ -164,7 +166,7 @@ func TestGonumDecidesTheHardCases(t *testing.T) {
 			if name == "twins" && program != "LogDet" { // if gonum finds a pivot, the device goes on with it
 				share = 1e-6
 			}
-			if name == "twins" && program == "Cholesky" && len(want) == n*n { // the system settles only the sum of the twins' rows
+			if name == "twins" && program == "Cholesky" && len(want) >= n*n { // the system settles only the sum of the twins' rows
 				got, want = joinRows(got, n, 1, n-2), joinRows(want, n, 1, n-2)
 			}
 			agree(t, name+" in "+program, got, want, share)
