@@ -62,7 +62,7 @@ func main() {
 		Args: func(tune.Candidate) []any {
 			return []any{a.Data, b.Data, ocl.Out(c.Data), n}
 		},
-		Check:    func() error { return tune.Agree(c.Data, want.Data, 1e-3) },
+		Check:    func() error { return tune.Near(c.Data, want.Data, tune.Tolerance{}) },
 		Measure:  tune.Options{Flops: 2 * float64(n*n*n), Time: 200 * time.Millisecond},
 		Budget:   *budget,
 		Progress: os.Stderr,

@@ -83,6 +83,11 @@ func (h *Handle) Signature() *sig.Kernel {
 	return h.kernel.planner.Sig
 }
 
+// Fingerprint stands for the kernel's code among builds that differ only in macros. It is "" if that isn't known.
+func (h *Handle) Fingerprint() string {
+	return h.kernel.Program().Origin.Fingerprint(h.Signature().Name)
+}
+
 // hold keeps the kernel's program and device open, until Program.Leave.
 func (h *Handle) hold() error {
 	if h == nil || h.kernel == nil {

@@ -33,6 +33,15 @@ func (o *origin) Instrument(p *rt.Program, kernels []string) (*instrument.Progra
 	return instrument.Kernels(unit.Unit, kernels, options)
 }
 
+// Fingerprint implements built.Origin.
+func (o *origin) Fingerprint(kernel string) string {
+	unit, err := o.code.read()
+	if err != nil {
+		return ""
+	}
+	return unit.Fingerprint(kernel)
+}
+
 // Windowed implements built.Origin.
 func (o *origin) Windowed(p *rt.Program, kernel string) (string, error) {
 	if o.code.own == nil && o.source != "" { // it is a bundle's binary

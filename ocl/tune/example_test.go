@@ -21,7 +21,7 @@ func ExampleSearch() {
 		Variants: []tune.Variant{{Name: "loop", Source: source}},
 		Defines:  map[string][]int{"EACH": {3, 4}}, // 3 leaves an element out
 		Args:     func(c tune.Candidate) []any { return []any{x, ocl.GlobalSize(len(x) / c.Defines["EACH"])} },
-		Check:    func() error { return tune.Agree(x, want, 0) },
+		Check:    func() error { return tune.Near(x, want, tune.Tolerance{}) },
 		Measure:  tune.Options{Time: 10 * time.Millisecond},
 	})
 	if err != nil {
@@ -30,6 +30,6 @@ func ExampleSearch() {
 	fmt.Println(outcome.Trials[0].Error)
 	fmt.Println(outcome.Best.Candidate, x[0])
 	// Output:
-	// element 1023 is 1, not 2
+	// element 1023 is 1, not 2 (the tolerance is 0.0001 relative, 0.0002 absolute)
 	// loop EACH=4 1
 }

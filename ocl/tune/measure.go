@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/oclrun/oclrun/internal/plan"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -47,7 +48,11 @@ type Result struct {
 }
 
 func (r Result) String() string {
-	s := fmt.Sprintf("kernel %v ± %v, upload %v, download %v, total %v", r.Kernel.Median, r.Kernel.Spread/2, r.Upload.Median, r.Download.Median, r.Total.Median)
+	return fmt.Sprintf("kernel %v ± %v, upload %v, download %v, total %v", r.Kernel.Median, r.Kernel.Spread/2, r.Upload.Median, r.Download.Median, r.Total.Median) + r.rates()
+}
+
+// rates returns those that are known, each after a comma.
+func (r Result) rates() (s string) {
 	if r.GBPerSecond > 0 {
 		s += fmt.Sprintf(", %.4g GB/s", r.GBPerSecond)
 	}
@@ -59,18 +64,20 @@ func (r Result) String() string {
 
 // A harness launches a kernel again and again from the same inputs.
 type harness struct {
-	kernel                           *ocl.Kernel
-	args                             []any
-	inputs                           snapshot
-	uploads, kernels, downloads, all []time.Duration
+	kernel *ocl.Kernel
+	args   []any
+	plan   *plan.Plan
+	inputs snapshot
 }
 
 // withHarness calls f after one launch, whose results are in place, and then restores the data.
 func withHarness(k *ocl.Kernel, args []any, f func(*harness) error) (err error) {
 	defer runtime.KeepAlive(args)
 	h := &harness{kernel: k, args: args}
-	h.inputs, err = takeSnapshot(k, args)
-	if err != nil {
+	if h.plan, err = planOf(k, args); err != nil {
+		return err
+	}
+	if h.inputs, err = takeSnapshot(h.plan, nil); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, h.inputs.restoreAll()) }()
@@ -80,18 +87,32 @@ func withHarness(k *ocl.Kernel, args []any, f func(*harness) error) (err error) 
 	return f(h)
 }
 
-func (h *harness) launch() error {
+func (h *harness) launch() (times, error) {
+	if err := h.inputs.restoreInputs(); err != nil {
+		return times{}, err
+	}
+	return timeLaunch(h.kernel, h.args)
+}
+
+// times are those of one repetition.
+type times struct{ upload, kernel, download, total time.Duration }
+
+func timeLaunch(k *ocl.Kernel, args []any) (times, error) {
 	start := time.Now()
-	e, err := h.kernel.Start(h.args...)
+	e, err := k.Start(args...)
 	if err != nil {
-		return err
+		return times{}, err
 	}
 	t, err := e.Times()
-	h.uploads = append(h.uploads, t.Upload)
-	h.kernels = append(h.kernels, t.Kernel)
-	h.downloads = append(h.downloads, t.Download)
-	h.all = append(h.all, time.Since(start))
-	return err
+	return times{t.Upload, t.Kernel, t.Download, time.Since(start)}, err
+}
+
+// A series holds the times of all repetitions.
+type series struct{ uploads, kernels, downloads, totals []time.Duration }
+
+func (s *series) add(t times) {
+	s.uploads, s.kernels = append(s.uploads, t.upload), append(s.kernels, t.kernel)
+	s.downloads, s.totals = append(s.downloads, t.download), append(s.totals, t.total)
 }
 
 func summarize(times []time.Duration) Timing {
@@ -109,10 +130,10 @@ func settled(times []time.Duration) bool {
 	return (a - b).Abs() <= a/50
 }
 
-func (h *harness) result(opts Options) Result {
+func (s *series) result(opts Options) Result {
 	r := Result{
-		Runs: len(h.all), Stable: settled(h.kernels),
-		Upload: summarize(h.uploads), Kernel: summarize(h.kernels), Download: summarize(h.downloads), Total: summarize(h.all),
+		Runs: len(s.totals), Stable: settled(s.kernels),
+		Upload: summarize(s.uploads), Kernel: summarize(s.kernels), Download: summarize(s.downloads), Total: summarize(s.totals),
 	}
 	if ns := float64(r.Kernel.Median); ns > 0 {
 		r.GBPerSecond, r.GFlopsPerSecond = opts.Bytes/ns, opts.Flops/ns
@@ -120,13 +141,15 @@ func (h *harness) result(opts Options) Result {
 	return r
 }
 
-func (h *harness) measure(ctx context.Context, opts Options) (Result, error) {
+// measure repeats some work until its kernel time is stable.
+func measure(ctx context.Context, opts Options, repeat func() (times, error)) (Result, error) {
+	var all series
 	const fewest, most = 3, 10_000
 	deadline := time.Now().Add(cmp.Or(opts.Time, time.Second))
 	nextLook := 10 // at ever longer intervals, since looking sorts all the times
 	for n := 0; n < fewest || n < most && time.Now().Before(deadline); n++ {
 		if n == nextLook {
-			if settled(h.kernels) {
+			if settled(all.kernels) {
 				break
 			}
 			nextLook += nextLook / 2
@@ -134,11 +157,13 @@ func (h *harness) measure(ctx context.Context, opts Options) (Result, error) {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
-		if err := errors.Join(h.inputs.restoreInputs(), h.launch()); err != nil {
+		t, err := repeat()
+		if err != nil {
 			return Result{}, err
 		}
+		all.add(t)
 	}
-	return h.result(opts), nil
+	return all.result(opts), nil
 }
 
 var errNoContext = errors.New("tune: the context is nil; pass context.Background()")
@@ -150,7 +175,7 @@ func Measure(ctx context.Context, k *ocl.Kernel, opts Options, args ...any) (r R
 		return r, errNoContext
 	}
 	err = withHarness(k, args, func(h *harness) (err error) {
-		r, err = h.measure(ctx, opts)
+		r, err = measure(ctx, opts, h.launch)
 		return err
 	})
 	return r, err
@@ -162,12 +187,15 @@ func Measure(ctx context.Context, k *ocl.Kernel, opts Options, args ...any) (r R
 func Benchmark(b *testing.B, k *ocl.Kernel, opts Options, args ...any) {
 	b.Helper()
 	err := withHarness(k, args, func(h *harness) error {
+		var all series
 		for b.Loop() {
-			if err := errors.Join(h.inputs.restoreInputs(), h.launch()); err != nil {
+			t, err := h.launch()
+			if err != nil {
 				return err
 			}
+			all.add(t)
 		}
-		r := h.result(opts)
+		r := all.result(opts)
 		for unit, t := range map[string]Timing{"ns/op": r.Total, "upload-ns/op": r.Upload, "kernel-ns/op": r.Kernel, "download-ns/op": r.Download} {
 			b.ReportMetric(float64(t.Median), unit)
 		}

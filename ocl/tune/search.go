@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -11,35 +12,6 @@ import (
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 )
-
-// A Stage is where a candidate failed.
-type Stage string
-
-// The stages.
-const (
-	Build  Stage = "build"
-	Launch Stage = "launch"
-	Check  Stage = "check"
-)
-
-// A Trial is what became of one candidate.
-type Trial struct {
-	Candidate Candidate `json:"candidate"`
-	// Failed is "" for a candidate that was right, and has a Result. Otherwise Error says why.
-	Failed Stage  `json:"failed,omitempty"`
-	Error  string `json:"error,omitempty"`
-	Result Result `json:"result,omitzero"`
-	// Reused says that it comes from an earlier search.
-	Reused bool `json:"-"`
-}
-
-// An Outcome is a search's trials, in order, and the right one with the least kernel time.
-type Outcome struct {
-	Best   Trial
-	Trials []Trial
-	// Complete says that every candidate has a trial.
-	Complete bool
-}
 
 // Search finds the fastest candidate that builds, launches and passes Check.
 //
@@ -68,10 +40,6 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 	}
 	opened := (*rt.Handle)(dev).Device()
 	store := openStore(&s, dev.Info().Identity, opened != nil && opened.Options.Check.On)
-	if s.Fresh {
-		store.Trials = nil
-		clear(store.Samples)
-	}
 	store.dropOutdated(&s)
 	o := s.explore(ctx, candidates, store)
 	for ctx.Err() == nil {
@@ -81,7 +49,7 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 		}
 		if best.Reused {
 			// An included file or the reference may have changed.
-			if again := s.try(ctx, best.Candidate, false); again.Failed != "" && ctx.Err() == nil {
+			if again := s.try(ctx, best.Candidate, nil); again.Failed != "" && ctx.Err() == nil {
 				*best = again
 				store.record(&s, again)
 				continue
@@ -97,26 +65,34 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 	return o, fmt.Errorf("tune: %w", ctx.Err())
 }
 
+// explore tries candidates until a limit is reached, and then adds the others' stored trials.
 func (s *Space) explore(ctx context.Context, candidates []Candidate, store *store) (o Outcome) {
-	bar := newProgressBar(s.Progress, s.Name, len(candidates))
+	limit := min(cmp.Or(s.MaxTrials, len(candidates)), len(candidates))
+	bar := newProgressBar(s.Progress, s.Name, limit)
 	defer bar.close()
-	start := time.Now()
-	for _, c := range candidates {
+	start, order, timed := time.Now(), s.order(candidates), map[string]Trial{}
+	done := make([]bool, len(candidates))
+	for len(o.Trials) < limit && ctx.Err() == nil {
+		i := order.Next()
 		// What failed may work now: an included file or the reference may have been mended.
-		t, stored := store.find(c)
+		t, stored := store.find(candidates[i])
 		if !stored || t.Failed != "" {
-			overBudget := s.Budget > 0 && time.Since(start) > s.Budget
-			if (overBudget && len(o.Trials) > 0) || ctx.Err() != nil {
-				continue
+			if s.Budget > 0 && time.Since(start) > s.Budget && len(o.Trials) > 0 {
+				break
 			}
-			t = s.try(ctx, c, true)
-			if ctx.Err() != nil {
-				continue
+			if t = s.try(ctx, candidates[i], timed); ctx.Err() != nil {
+				break
 			}
 			store.record(s, t)
 		}
-		o.Trials = append(o.Trials, t)
+		order.Tell(i, t.cost())
+		o.Trials, done[i] = append(o.Trials, t), true
 		bar.step()
+	}
+	for i, c := range candidates {
+		if t, stored := store.find(c); !done[i] && stored && t.Failed == "" {
+			o.Trials = append(o.Trials, t)
+		}
 	}
 	o.Complete = len(o.Trials) == len(candidates)
 	return o
@@ -131,8 +107,8 @@ func fastest(trials []Trial) (best *Trial) {
 	return best
 }
 
-// try builds, launches and checks c, and then measures it if asked to.
-func (s *Space) try(ctx context.Context, c Candidate, measure bool) Trial {
+// try builds, launches and checks c. Unless timed is nil it then measures c, or finds a twin's result there.
+func (s *Space) try(ctx context.Context, c Candidate, timed map[string]Trial) Trial {
 	t, stage := Trial{Candidate: c}, Build
 	err := s.withKernel(c, func(k *ocl.Kernel) error {
 		args := slices.Clone(s.Args(c))
@@ -145,8 +121,14 @@ func (s *Space) try(ctx context.Context, c Candidate, measure bool) Trial {
 				stage = Check
 				return err
 			}
-			if measure {
-				t.Result, err = h.measure(ctx, s.Measure)
+			if timed == nil {
+				return nil
+			}
+			key := h.twinKey(c)
+			if twin, ok := timed[key]; ok {
+				t.Result, t.SameAs = twin.Result, twin.Candidate.String()
+			} else if t.Result, err = measure(ctx, s.Measure, h.launch); err == nil && key != "" {
+				timed[key] = t
 			}
 			return err
 		})

@@ -21,17 +21,33 @@ type saved struct {
 	data []byte
 }
 
-func takeSnapshot(k *ocl.Kernel, args []any) (snapshot, error) {
-	p, err := (*exec.Handle)(k).Plan(args)
-	if err != nil {
-		return nil, err
+// An identity is equal only for the same elements of the same memory.
+type identity struct {
+	host     layout.View
+	resident *rt.Mem
+	part     layout.Part
+}
+
+func identityOf(a *plan.Argument) identity {
+	if a.Kind == plan.HostArray {
+		return identity{host: a.Host}
 	}
+	return identity{resident: exec.MemOf(a), part: *cmp.Or(a.Part(), &layout.Part{})}
+}
+
+func planOf(k *ocl.Kernel, args []any) (*plan.Plan, error) { return (*exec.Handle)(k).Plan(args) }
+
+// takeSnapshot leaves out the arrays that are known, and makes the others so. known may be nil.
+func takeSnapshot(p *plan.Plan, known map[identity]bool) (snapshot, error) {
 	var all snapshot
 	for i := range p.Args {
 		a := &p.Args[i]
 		size := changeableBytes(a)
-		if size == 0 {
+		if size == 0 || known[identityOf(a)] {
 			continue
+		}
+		if known != nil {
+			known[identityOf(a)] = true
 		}
 		s := saved{a, make([]byte, size)}
 		if err := s.save(); err != nil {

@@ -1,15 +1,17 @@
 package tune
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -23,8 +25,10 @@ type Space struct {
 	// Results are stored under it, with the sources and the device's identity.
 	Name     string
 	Variants []Variant
-	// Defines holds the values to try for each macro.
+	// Defines holds the integers to try for each macro.
 	Defines map[string][]int
+	// Values does the same for macros of any type that ocl.Define takes, as in {"REAL": {"float", "half"}}.
+	Values map[string][]any
 	// LocalSizes holds the local sizes to try. Without any, Args may give one.
 	LocalSizes [][]int
 	// Allow, if set, leaves out the candidates for which it returns false.
@@ -47,6 +51,12 @@ type Space struct {
 	Progress io.Writer
 	// Fresh ignores stored results.
 	Fresh bool
+
+	// Strategy and Seed give the order of the candidates.
+	Strategy Strategy
+	Seed     uint64
+	// MaxTrials, if set, ends the search after that many candidates, be their trials new or stored.
+	MaxTrials int
 }
 
 // A Variant is one way of writing the kernel.
@@ -61,6 +71,7 @@ type Candidate struct {
 	Variant string         `json:"variant"`
 	Defines map[string]int `json:"defines,omitempty"`
 	Local   []int          `json:"local,omitempty"`
+	Values  map[string]any `json:"values,omitempty"`
 }
 
 func (c Candidate) String() string {
@@ -68,10 +79,22 @@ func (c Candidate) String() string {
 	for _, name := range slices.Sorted(maps.Keys(c.Defines)) {
 		s += fmt.Sprintf(" %s=%d", name, c.Defines[name])
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.Values)) {
+		s += " " + name + "=" + textOf(c.Values[name])
+	}
 	if c.Local != nil {
 		s += fmt.Sprint(" local=", c.Local)
 	}
 	return s
+}
+
+// textOf returns a value as the kernel sees it, in quotes unless that is one word.
+func textOf(value any) string {
+	_, text, _ := strings.Cut(option.Merge([]ocl.BuildOption{ocl.Define("X", value)}).Prelude, "#define X ")
+	if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text, " \t\"") {
+		return strconv.Quote(text)
+	}
+	return text
 }
 
 // Options returns the build options for c's defines.
@@ -80,6 +103,9 @@ func (c Candidate) Options() []ocl.BuildOption {
 	for _, name := range slices.Sorted(maps.Keys(c.Defines)) {
 		opts = append(opts, ocl.Define(name, c.Defines[name]))
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.Values)) {
+		opts = append(opts, ocl.Define(name, c.Values[name]))
+	}
 	return opts
 }
 
@@ -87,16 +113,39 @@ func (s *Space) variant(name string) int {
 	return slices.IndexFunc(s.Variants, func(v Variant) bool { return v.Name == name })
 }
 
-// candidates lists the space. The first candidate comes first, as a baseline;
-// the rest are shuffled, so that a budget cuts off a fair sample.
-func (s *Space) candidates() ([]Candidate, error) {
-	if s.Name == "" || len(s.Variants) == 0 || s.Args == nil || s.Check == nil {
-		return nil, errors.New("a Space needs Name, Variants, Args and Check")
+// check returns an error if a field is missing or wrong.
+func (s *Space) check() error {
+	switch {
+	case s.Name == "" || len(s.Variants) == 0 || s.Args == nil || s.Check == nil:
+		return errors.New("a Space needs Name, Variants, Args and Check")
+	case s.MaxTrials < 0:
+		return fmt.Errorf("MaxTrials is %d; use 0 for no limit", s.MaxTrials)
+	case s.Strategy > Learning:
+		return fmt.Errorf("there is no strategy %d", s.Strategy)
 	}
 	for i, v := range s.Variants {
 		if s.variant(v.Name) != i {
-			return nil, fmt.Errorf("two variants are called %q", v.Name)
+			return fmt.Errorf("two variants are called %q", v.Name)
 		}
+	}
+	for name, values := range s.Values {
+		if _, twice := s.Defines[name]; twice {
+			return fmt.Errorf("%s is in both Defines and Values", name)
+		}
+		for _, v := range values {
+			if err := option.Merge([]ocl.BuildOption{ocl.Define(name, v)}).Err; err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// candidates lists the space. The first candidate comes first, as a baseline;
+// the rest are shuffled, so that a budget cuts off a fair sample.
+func (s *Space) candidates() ([]Candidate, error) {
+	if err := s.check(); err != nil {
+		return nil, err
 	}
 	locals, names := s.LocalSizes, slices.Sorted(maps.Keys(s.Defines))
 	if len(locals) == 0 {
@@ -105,6 +154,10 @@ func (s *Space) candidates() ([]Candidate, error) {
 	size := len(s.Variants) * len(locals)
 	for _, name := range names {
 		size = min(size*len(s.Defines[name]), MaxCandidates+1)
+	}
+	valueNames := slices.Sorted(maps.Keys(s.Values))
+	for _, name := range valueNames {
+		size = min(size*len(s.Values[name]), MaxCandidates+1)
 	}
 	if size > MaxCandidates {
 		return nil, fmt.Errorf("the space has more than %d candidates", MaxCandidates)
@@ -117,6 +170,12 @@ func (s *Space) candidates() ([]Candidate, error) {
 		for _, name := range names {
 			c.Defines[name] = pick(s.Defines[name], &i)
 		}
+		if len(valueNames) > 0 {
+			c.Values = map[string]any{}
+		}
+		for _, name := range valueNames {
+			c.Values[name] = pick(s.Values[name], &i)
+		}
 		if s.Allow == nil || s.Allow(c) {
 			all = append(all, c)
 		}
@@ -125,7 +184,7 @@ func (s *Space) candidates() ([]Candidate, error) {
 		return nil, errors.New("the space has no candidate: a define has no values, or Allow allows none")
 	}
 	rest := all[1:]
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
+	rand.New(rand.NewPCG(1, 1+s.Seed)).Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
 	return all, nil
 }
 
@@ -135,21 +194,4 @@ func pick[T any](choices []T, number *int) T {
 	choice := choices[*number%len(choices)]
 	*number /= len(choices)
 	return choice
-}
-
-// Agree returns an error unless got is want, within a tolerance that is
-// relative for numbers above 1 and absolute below. A NaN agrees only with a NaN.
-func Agree[T ~float32 | ~float64](got, want []T, tolerance float64) error {
-	if len(got) != len(want) {
-		return fmt.Errorf("there are %d elements, not %d", len(got), len(want))
-	}
-	for i, w := range want {
-		g := got[i]
-		finite := w-w == 0
-		near := finite && max(g-w, w-g) <= T(tolerance)*max(1, w, -w)
-		if !near && cmp.Compare(g, w) != 0 {
-			return fmt.Errorf("element %d is %v, not %v", i, g, w)
-		}
-	}
-	return nil
 }

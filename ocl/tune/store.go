@@ -2,15 +2,12 @@ package tune
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/oclrun/oclrun/internal/atomicfile"
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
@@ -18,26 +15,24 @@ import (
 	"github.com/oclrun/oclrun/ocl/program"
 )
 
-const storeVersion = 1
-
-// store is one problem's trials on one kind of device; docs/tuning.md gives its format.
-// A problem with the file only means that candidates are tried again.
+// A store is one problem's trials on one kind of device. A problem with its file only means that candidates are tried again.
 type store struct {
-	Version int              `json:"version"`
-	Name    string           `json:"name"`
-	Device  device.Identity  `json:"device"`
-	Trials  map[string]Trial `json:"trials"` // by Candidate.String
-	// Samples tell, by each variant's name, whether its trials are of the code that it builds today.
-	Samples map[string]sample `json:"samples,omitempty"`
+	header
+	trials map[string]Trial // by Candidate.String
+	// samples tell, by each variant's name, whether its trials are of the code that it builds today.
+	samples map[string]sample
 
-	path string
+	path      string // of the file of format 1, or "" if nothing is to be saved
+	rewritten bool
 }
 
 // A sample is one candidate that built, and its program's key. That covers what a store's path doesn't:
 // included files, libraries, and the driver's settings.
 type sample struct {
 	Candidate Candidate `json:"candidate"`
-	Key       string    `json:"key"`
+	// Values holds the lines that define the candidate's Values, whose types JSON wouldn't keep.
+	Values string `json:"values,omitempty"`
+	Key    string `json:"key"`
 }
 
 func storePath(s *Space, id device.Identity, checked bool) string {
@@ -58,21 +53,19 @@ func storePath(s *Space, id device.Identity, checked bool) string {
 }
 
 func openStore(s *Space, id device.Identity, checked bool) *store {
-	fresh := &store{Version: storeVersion, Name: s.Name, Device: id, Samples: map[string]sample{}, path: storePath(s, id, checked)}
-	var old store
-	if data, err := os.ReadFile(fresh.path); err == nil && json.Unmarshal(data, &old) == nil {
-		if old.Version > storeVersion {
-			fresh.path = "" // it is a later release's; leave it alone
-		} else if old.Version == storeVersion && old.Device == id {
-			fresh.Trials = old.Trials
-			maps.Copy(fresh.Samples, old.Samples)
-		}
+	st := &store{header: header{storeVersion, s.Name, id}, trials: map[string]Trial{}, samples: map[string]sample{}, path: storePath(s, id, checked)}
+	if st.path != "" {
+		st.load()
 	}
-	return fresh
+	if s.Fresh {
+		clear(st.trials)
+		clear(st.samples)
+	}
+	return st
 }
 
 func (st *store) find(c Candidate) (Trial, bool) {
-	t, ok := st.Trials[c.String()]
+	t, ok := st.trials[c.String()]
 	t.Candidate, t.Reused = c, true
 	return t, ok && (t.Failed != "" || t.Result.Runs > 0)
 }
@@ -80,18 +73,19 @@ func (st *store) find(c Candidate) (Trial, bool) {
 // dropOutdated forgets the trials of each variant whose sample now builds another program.
 func (st *store) dropOutdated(s *Space) {
 	for _, v := range s.Variants {
-		old, ok := st.Samples[v.Name]
-		if !ok || old.Candidate.Variant == v.Name && old.Key == s.keyOf(old.Candidate) {
+		old, ok := st.samples[v.Name]
+		if !ok || old.Candidate.Variant == v.Name && old.Key == s.keyOf(old) {
 			continue
 		}
-		delete(st.Samples, v.Name)
-		maps.DeleteFunc(st.Trials, func(_ string, t Trial) bool { return t.Candidate.Variant == v.Name })
+		delete(st.samples, v.Name)
+		maps.DeleteFunc(st.trials, func(_ string, t Trial) bool { return t.Candidate.Variant == v.Name })
 	}
 }
 
-// keyOf returns the key of c's program, or "" if it doesn't build.
-func (s *Space) keyOf(c Candidate) string {
-	p, err := program.Build(s.Variants[s.variant(c.Variant)].Source, slices.Concat(s.Build, c.Options())...)
+// keyOf returns the key that a sample's program has today, or "" if it doesn't build.
+func (s *Space) keyOf(old sample) string {
+	options := append(slices.Concat(s.Build, old.Candidate.Options()), program.Option(option.New(option.Set{Prelude: old.Values})))
+	p, err := program.Build(s.Variants[s.variant(old.Candidate.Variant)].Source, options...)
 	if err != nil {
 		return ""
 	}
@@ -104,26 +98,22 @@ func (s *Space) keyOf(c Candidate) string {
 	return fmt.Sprintf("%x", held.Origin.Key())
 }
 
-// record saves after every trial, so that an interrupted search resumes.
+// record saves each trial as it ends, so that an interrupted search resumes.
 func (st *store) record(s *Space, t Trial) {
-	if st.Trials == nil {
-		st.Trials = map[string]Trial{}
-	}
-	st.Trials[t.Candidate.String()] = t
+	key, values := t.Candidate.String(), t.Candidate.Values
+	t.Candidate.Values = nil // the key has them
+	st.trials[key] = t
 	if st.path == "" {
 		return
 	}
-	if _, ok := st.Samples[t.Candidate.Variant]; !ok && t.Failed == "" {
-		st.Samples[t.Candidate.Variant] = sample{t.Candidate, s.keyOf(t.Candidate)}
+	entries := []entry{{Key: key, Trial: &t}}
+	if _, ok := st.samples[t.Candidate.Variant]; !ok && t.Failed == "" {
+		first := sample{Candidate: t.Candidate, Values: option.Merge(Candidate{Values: values}.Options()).Prelude}
+		first.Key = s.keyOf(first)
+		st.samples[t.Candidate.Variant] = first
+		entries = slices.Insert(entries, 0, entry{Sample: &first})
 	}
-	data, err := json.MarshalIndent(st, "", "\t")
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(st.path), 0o700)
-	}
-	if err == nil {
-		err = atomicfile.WritePrivate(st.path, data)
-	}
-	if err != nil {
-		slog.Debug("ocl: cannot store tuning results", "path", st.path, "err", err)
+	if err := st.save(entries); err != nil {
+		slog.Debug("ocl: cannot store tuning results", "path", st.logPath(), "err", err)
 	}
 }

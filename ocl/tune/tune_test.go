@@ -193,7 +193,7 @@ func TestSampleOfFormat1(t *testing.T) {
 	t.Setenv("OCL_CACHE", root)
 	s := &Space{Name: "sample", Variants: []Variant{{"plain", "text", "k"}}, Build: []ocl.BuildOption{ocl.Define("N", 1), ocl.Flags("-w")}}
 	id := device.Identity{Platform: "P", Name: "Abacus", AddressBits: 64}
-	right, wrong := Candidate{"plain", map[string]int{"B": 2, "A": 1}, []int{8, 4}}, Candidate{Variant: "plain"}
+	right, wrong := Candidate{Variant: "plain", Defines: map[string]int{"B": 2, "A": 1}, Local: []int{8, 4}}, Candidate{Variant: "plain"}
 	want := Result{3, Timing{1, 2}, Timing{3, 4}, Timing{5, 6}, Timing{7, 8}, true, 9, 10}
 	store := openStore(s, id, false)
 	if trial, ok := store.find(right); !ok || trial.Result != want {

@@ -25,6 +25,8 @@ type Origin[D Device] interface {
 	Flags() []string
 	// Key covers all that the program's code depends on.
 	Key() Key
+	// Fingerprint stands for one kernel's share of the expanded source. It is "" if that isn't known.
+	Fingerprint(kernel string) string
 	// Instrument returns a source in which the named kernels check their accesses, or why there is none.
 	Instrument(p *Program[D], kernels []string) (*instrument.Program, error)
 	// Windowed returns a source with a kernel's copy for windows of its arrays, or why there is none.
