@@ -85,9 +85,6 @@ func (v view[T]) half(upper bool) view[T] {
 
 func (v view[T]) empty() bool { return v.rows == 0 || v.cols == 0 }
 
-// isAllFilled reports whether the part to fill is the whole view.
-func (v view[T]) isAllFilled() bool { return v.below >= v.rows-1 && v.above >= v.cols-1 }
-
 // part returns the arguments for a kernel's PART. They are no larger than they must be, so that its sums fit an int.
 func (v view[T]) part() []any {
 	return []any{max(min(v.below, v.rows-1), -v.cols), max(min(v.above, v.cols-1), -v.rows)}
