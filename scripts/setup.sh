@@ -32,6 +32,7 @@ if [ "$target" = test ]; then
 	need oclgrind has oclgrind
 	need cpp has cpp
 	need git has git
+	need python3-numpy /usr/bin/python3 -c 'import numpy'
 fi
 if [ "$target" = bench ]; then
 	need libclblast1 sh -c '/sbin/ldconfig -p | grep -q libclblast'

@@ -1,4 +1,4 @@
-// Command oclrun lists OpenCL devices, and reads, checks, builds and wraps kernels.
+// Command oclrun lists OpenCL devices, and runs, reads, checks, builds and wraps kernels.
 //
 //	go install github.com/oclrun/oclrun/cmd/oclrun@latest
 //	oclrun help
@@ -28,7 +28,9 @@ type command struct {
 
 type action func(out io.Writer, operands []string) error
 
-var commands = []*command{devicesCommand, doctorCommand, sigCommand, checkCommand, genCommand, buildCommand, inspectCommand, cacheCommand}
+var commands = []*command{
+	devicesCommand, doctorCommand, runCommand, benchCommand, explainCommand, sigCommand, checkCommand, genCommand, buildCommand, inspectCommand, cacheCommand,
+}
 
 // A usageError is a mistake in the command line.
 type usageError string
@@ -80,6 +82,9 @@ func dispatch(out io.Writer, name string, args []string) error {
 		}
 		name, args = args[0], []string{"-h"}
 	}
+	if name == workerCommand && len(args) == 1 {
+		return work(os.Stdin, args[0])
+	}
 	c := lookup(name)
 	if c == nil {
 		return usagef("unknown command %q", name)
@@ -101,7 +106,7 @@ func dispatch(out io.Writer, name string, args []string) error {
 }
 
 func overview(out io.Writer) {
-	fmt.Fprint(out, "oclrun lists OpenCL devices, and reads, checks, builds and wraps kernels.\n\nUsage: oclrun COMMAND [flags] [files]\n\n")
+	fmt.Fprint(out, "oclrun lists OpenCL devices, and runs, reads, checks, builds and wraps kernels.\n\nUsage: oclrun COMMAND [flags] [files]\n\n")
 	for _, c := range commands {
 		fmt.Fprintf(out, "  %-9s%s\n", c.name, c.summary)
 	}

@@ -13,6 +13,15 @@ func (h *Handle) Plan(args []any) (*plan.Plan, error) {
 	return h.newPlan(func(p *plan.Plan) error { return p.Make(args, plan.BuiltKernel) })
 }
 
+// Needs works out the lengths of the arguments for which open is set.
+func (h *Handle) Needs(args []any, open []bool) (needs plan.Needs, err error) {
+	_, err = h.newPlan(func(p *plan.Plan) (err error) {
+		needs, err = p.FindNeeds(args, open)
+		return err
+	})
+	return needs, err
+}
+
 // BindWhole binds the arguments of a launch that is to be split over several devices.
 func (h *Handle) BindWhole(args []any) (*plan.Plan, error) {
 	return h.newPlan(func(p *plan.Plan) error { return p.Bind(args, plan.Cluster) })

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun/internal/option"
+	"github.com/oclrun/oclrun/internal/progress"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -68,8 +69,8 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 // explore tries candidates until a limit is reached, and then adds the others' stored trials.
 func (s *Space) explore(ctx context.Context, candidates []Candidate, store *store) (o Outcome) {
 	limit := min(cmp.Or(s.MaxTrials, len(candidates)), len(candidates))
-	bar := newProgressBar(s.Progress, s.Name, limit)
-	defer bar.close()
+	bar := progress.New(s.Progress, s.Name, limit)
+	defer bar.Close()
 	start, order, timed := time.Now(), s.order(candidates), map[string]Trial{}
 	done := make([]bool, len(candidates))
 	for len(o.Trials) < limit && ctx.Err() == nil {
@@ -87,7 +88,7 @@ func (s *Space) explore(ctx context.Context, candidates []Candidate, store *stor
 		}
 		order.Tell(i, t.cost())
 		o.Trials, done[i] = append(o.Trials, t), true
-		bar.step()
+		bar.Step()
 	}
 	for i, c := range candidates {
 		if t, stored := store.find(c); !done[i] && stored && t.Failed == "" {

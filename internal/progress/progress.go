@@ -1,4 +1,5 @@
-package tune
+// Package progress draws a progress bar.
+package progress
 
 import (
 	"fmt"
@@ -16,9 +17,9 @@ const (
 	redrawInterval = 100 * time.Millisecond
 )
 
-// A progressBar redraws one line: a name, the share and count of steps done, and the time spent and left.
+// A Bar redraws one line: a name, the share and count of steps done, and the time spent and left.
 // It ignores errors, since a broken writer shouldn't stop a search.
-type progressBar struct {
+type Bar struct {
 	out         io.Writer
 	name        string
 	done, total int
@@ -27,16 +28,16 @@ type progressBar struct {
 	width       int       // of the last line
 }
 
-// newProgressBar returns a bar that draws nothing if out is nil.
-func newProgressBar(out io.Writer, name string, total int) *progressBar {
+// New returns a bar that draws nothing if out is nil.
+func New(out io.Writer, name string, total int) *Bar {
 	if out == nil {
 		out = io.Discard
 	}
-	return &progressBar{out: out, name: name, total: total, start: time.Now()}
+	return &Bar{out: out, name: name, total: total, start: time.Now()}
 }
 
-// step counts one step. The first and the last are always drawn.
-func (b *progressBar) step() {
+// Step counts one step. The first and the last are always drawn.
+func (b *Bar) Step() {
 	b.done++
 	if b.done < b.total && time.Since(b.drawn) < redrawInterval {
 		return
@@ -51,7 +52,7 @@ func (b *progressBar) step() {
 	b.drawn, b.width = time.Now(), utf8.RuneCountInString(line)
 }
 
-func (b *progressBar) line(cells int) string {
+func (b *Bar) line(cells int) string {
 	filled := cells * b.done / b.total
 	bar := strings.Repeat("█", filled) + strings.Repeat(" ", cells-filled)
 	line := fmt.Sprintf("%s%4d%% |%s| (%d/%d)", b.name, 100*b.done/b.total, bar, b.done, b.total)
@@ -63,8 +64,8 @@ func (b *progressBar) line(cells int) string {
 	return fmt.Sprintf("%s [%v:%v]", line, spent.Truncate(time.Second), left.Truncate(time.Second))
 }
 
-// close ends the line.
-func (b *progressBar) close() { fmt.Fprintln(b.out) }
+// Close ends the line.
+func (b *Bar) Close() { fmt.Fprintln(b.out) }
 
 func terminalColumns(w io.Writer) (columns int, ok bool) {
 	file, ok := w.(*os.File)

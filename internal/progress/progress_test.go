@@ -1,4 +1,4 @@
-package tune
+package progress
 
 import (
 	"strings"
@@ -10,12 +10,12 @@ import (
 func TestProgressBar(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
-		bar := newProgressBar(&out, "matmul", 4)
+		bar := New(&out, "matmul", 4)
 		for _, d := range []time.Duration{2 * time.Second, redrawInterval - 1, time.Second, 0} {
 			time.Sleep(d)
-			bar.step()
+			bar.Step()
 		}
-		bar.close()
+		bar.Close()
 		const want = "" +
 			"\rmatmul  25% |██████████                              | (1/4) [2s:6s]" +
 			"\rmatmul  75% |██████████████████████████████          | (3/4) [3s:1s]" +

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/oclrun/oclrun/internal/learn"
+	"github.com/oclrun/oclrun/internal/progress"
+)
+
+// A row is what became of one candidate.
+type row struct {
+	Name    string            `json:"name"`
+	Kernel  string            `json:"kernel_name"`
+	Defines map[string]string `json:"defines,omitempty"`
+	Values  map[string]string `json:"values,omitempty"`
+	verdict
+	// Best says that no other candidate of its contest is faster, and that there are some.
+	Best bool `json:"best,omitempty"`
+
+	contest int
+	words   []string
+}
+
+// A search is the state of bench while it runs its candidates.
+type search struct {
+	*benchJob
+	*space
+	folder string
+	bar    *progress.Bar
+	// copyRates holds the devices' bandwidths by their selectors.
+	copyRates map[string]float64
+}
+
+// search returns the rows of all contests. After an interrupt it returns those that it has.
+func (b *benchJob) search(sp *space) (rows []row, err error) {
+	s := &search{benchJob: b, space: sp, copyRates: map[string]float64{}, bar: progress.New(nil, "", 1)}
+	if s.folder, err = os.MkdirTemp("", "oclrun-bench-"); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(s.folder)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	each := min(cmp.Or(b.trials, sp.candidates), sp.candidates)
+	if total := sp.contests * each; total > 1 {
+		s.bar = progress.New(os.Stderr, filepath.Base(b.File), total)
+	}
+	defer s.bar.Close()
+	for contest := range sp.contests {
+		rows = append(rows, s.hold(ctx, contest, each)...)
+	}
+	if len(rows) == 0 {
+		return nil, ctx.Err()
+	}
+	return rows, nil
+}
+
+// hold tries n of a contest's candidates: all in order, or those that a learner picks.
+func (s *search) hold(ctx context.Context, contest, n int) (rows []row) {
+	t, timed, best := s.trial, map[string]row{}, -1
+	t.Reference, t.Timed = filepath.Join(s.folder, "reference"+strconv.Itoa(contest)), nil
+	defer os.Remove(t.Reference)
+	if n == 1 {
+		t.Reference = ""
+	}
+	learner := learn.New(s.points(), s.Seed)
+	for i := range n {
+		if n < s.candidates {
+			i = learner.Next()
+		}
+		r := row{contest: contest}
+		t.launch, r.words = s.candidate(s.launch, contest, i)
+		t.CopyRate = s.copyRates[t.Device]
+		r.Name, r.Kernel, r.Defines, r.Values = strings.Join(r.words, " "), t.Kernel, t.Defines, t.Values
+		if r.verdict = s.tryApart(ctx, &t); ctx.Err() != nil {
+			break
+		}
+		if twin, ok := timed[r.Twin]; ok {
+			r.Measurements, r.SameAs = twin.Measurements, twin.Name
+		} else if r.Failed == "" && r.Twin != "" {
+			timed[r.Twin], t.Timed = r, append(t.Timed, r.Twin)
+		}
+		cost := math.Inf(1)
+		if r.Failed == "" {
+			cost, s.copyRates[t.Device] = float64(r.Measurements[0].Kernel.Median), r.CopyRate
+			if t.HasReference = true; best < 0 || cost < float64(rows[best].Measurements[0].Kernel.Median) {
+				best = len(rows)
+			}
+		}
+		learner.Tell(i, cost)
+		r.Twin = ""
+		rows = append(rows, r)
+		s.bar.Step()
+	}
+	if best >= 0 && len(rows) > 1 {
+		rows[best].Best = true
+	}
+	return rows
+}
+
+// tryApart runs a trial in a process of its own.
+func (s *search) tryApart(ctx context.Context, t *trial) (v verdict) {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	path := filepath.Join(s.folder, "verdict")
+	defer os.Remove(path)
+	self, err := os.Executable()
+	request, failure := json.Marshal(t)
+	var said bytes.Buffer
+	if err = cmp.Or(err, failure); err == nil {
+		worker := exec.CommandContext(ctx, self, workerCommand, path)
+		worker.Stdin, worker.Stderr, worker.WaitDelay = bytes.NewReader(request), &said, time.Second // what the kernel prints is dropped
+		err = worker.Run()
+	}
+	data, failure := os.ReadFile(path)
+	switch {
+	case failure == nil && json.Unmarshal(data, &v) == nil:
+		return v
+	case ctx.Err() != nil:
+		return verdict{Failed: timedOut, Error: fmt.Sprintf("it hadn't ended after %v; -timeout sets that limit", s.timeout)}
+	}
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(said.String()), "\n")
+	return verdict{Failed: crashed, Error: strings.TrimSuffix(fmt.Sprintf("its process ended with %v: %s", cmp.Or(err, failure), firstLine), ": ")}
+}

@@ -1,0 +1,204 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/oclrun/oclrun/cmd/oclrun/internal/call"
+	"github.com/oclrun/oclrun/internal/learn"
+	"github.com/oclrun/oclrun/ocl/sigparse"
+	"github.com/oclrun/oclrun/ocl/tune"
+)
+
+// An axis is one thing that candidates differ in.
+type axis struct {
+	name   string
+	values []string
+	// set gives a launch the ith value.
+	set func(l *launch, i int)
+}
+
+// A space is some contests. The candidates of a contest must agree, and are all combinations of the axes' values.
+type space struct {
+	// outer tells the contests apart, and inner the candidates of each.
+	outer, inner         []axis
+	contests, candidates int
+	// swept is the first number that has a list, or "".
+	swept   string
+	kernels []sigparse.Kernel
+}
+
+func (b *benchJob) space() (*space, error) {
+	s := &space{}
+	b.Defines, b.IncludeDirs = map[string]string{}, b.cfg.IncludeDirs
+	if b.devices != nil {
+		s.inner = append(s.inner, axis{"device", b.devices, func(l *launch, i int) { l.Device = b.devices[i] }})
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.cfg.Defines)) {
+		values := splitOutsideBrackets(b.cfg.Defines[name])
+		b.Defines[name] = values[0]
+		s.inner = append(s.inner, axis{name, values, func(l *launch, i int) { l.Defines[name] = values[i] }})
+	}
+	if b.locals != nil {
+		var texts []string
+		for _, size := range b.locals {
+			texts = append(texts, sizeText(size))
+		}
+		s.inner = append(s.inner, axis{"local", texts, func(l *launch, i int) { l.Local = b.locals[i] }})
+	}
+	if err := b.addKernels(s); err != nil {
+		return nil, err
+	}
+	if err := b.addSweep(s); err != nil {
+		return nil, err
+	}
+	if s.contests, s.candidates = sizeOf(s.outer), sizeOf(s.inner); s.contests*s.candidates > tune.MaxCandidates {
+		return nil, usagef("the lists make more than %d candidates", tune.MaxCandidates)
+	}
+	return s, nil
+}
+
+// addKernels lets the kernels that are named compete, or else gives each a contest of its own.
+func (b *benchJob) addKernels(s *space) error {
+	all, err := b.readKernels()
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, k := range all {
+		if names = append(names, k.Name); b.kernels == nil || slices.Contains(b.kernels, k.Name) {
+			s.kernels = append(s.kernels, k)
+		}
+	}
+	if len(s.kernels) == 0 || slices.ContainsFunc(b.kernels, func(name string) bool { return !slices.Contains(names, name) }) {
+		return fmt.Errorf("%s has the kernels [%s]; choose among them with -kernel", b.File, strings.Join(names, " "))
+	}
+	axes := &s.outer
+	if b.kernels != nil {
+		axes, names = &s.inner, b.kernels
+	}
+	*axes = slices.Insert(*axes, 0, axis{"kernel", names, func(l *launch, i int) { l.Kernel = names[i] }})
+	return nil
+}
+
+// readKernels returns the signatures as the first device's compiler sees them. If the first defines don't build, it
+// takes them from the source alone.
+func (b *benchJob) readKernels() ([]sigparse.Kernel, error) {
+	first := b.launch
+	if b.devices != nil {
+		first.Device = b.devices[0]
+	}
+	p, _, err := first.buildProgram()
+	if err == nil {
+		return p.Signatures(), nil
+	}
+	if kernels, failure := readKernels(b.File, *first.source()); failure == nil {
+		return kernels, nil
+	}
+	return nil, err
+}
+
+// addSweep gives a contest to each value of the numbers that have lists. Those go in step.
+func (b *benchJob) addSweep(s *space) error {
+	lists := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(b.Values)) {
+		i := slices.IndexFunc(s.kernels, func(k sigparse.Kernel) bool { return paramOf(k, name) != nil })
+		if i < 0 {
+			return fmt.Errorf("no kernel has a parameter %s; 'oclrun sig' lists them", name)
+		}
+		kind, values := paramOf(s.kernels[i], name).Type.Kind, strings.Split(b.Values[name], ",")
+		if len(values) == 1 || kind != sigparse.Int && kind != sigparse.Uint && kind != sigparse.Float || call.IsFile(b.Values[name]) {
+			continue
+		}
+		if lists[name] = values; s.swept == "" {
+			s.swept = name
+		} else if len(values) != len(lists[s.swept]) {
+			return usagef("%s and %s are swept in step, so give them equally many values", s.swept, name)
+		}
+	}
+	if s.swept != "" {
+		s.outer = append(s.outer, axis{s.swept, lists[s.swept], func(l *launch, i int) {
+			for name, values := range lists {
+				l.Values[name] = values[i]
+			}
+		}})
+	}
+	return nil
+}
+
+func paramOf(k sigparse.Kernel, name string) *sigparse.Param {
+	if i := slices.IndexFunc(k.Params, func(p sigparse.Param) bool { return p.Name == name }); i >= 0 {
+		return &k.Params[i]
+	}
+	return nil
+}
+
+// splitOutsideBrackets cuts a list at its commas, but not at those of "max(a,b)".
+func splitOutsideBrackets(list string) (values []string) {
+	depth, start := 0, 0
+	for i, c := range list {
+		switch {
+		case c == '(' || c == '{' || c == '[':
+			depth++
+		case c == ')' || c == '}' || c == ']':
+			depth--
+		case c == ',' && depth == 0:
+			values, start = append(values, list[start:i]), i+1
+		}
+	}
+	return append(values, list[start:])
+}
+
+// sizeOf returns how many combinations there are, or some number above the limit.
+func sizeOf(axes []axis) int {
+	n := 1
+	for _, a := range axes {
+		n = min(n*len(a.values), tune.MaxCandidates+1)
+	}
+	return n
+}
+
+// choices returns each axis's place in the nth combination. The last axis runs fastest.
+func choices(axes []axis, n int) []int {
+	places := make([]int, len(axes))
+	for i, a := range slices.Backward(axes) {
+		places[i], n = n%len(a.values), n/len(a.values)
+	}
+	return places
+}
+
+// candidate returns a launch like base, and the words for what sets it apart.
+func (s *space) candidate(base launch, contest, n int) (l launch, words []string) {
+	l = base
+	l.Defines, l.Values = maps.Clone(l.Defines), maps.Clone(l.Values)
+	places := append(choices(s.outer, contest), choices(s.inner, n)...)
+	for i, a := range slices.Concat(s.outer, s.inner) {
+		if a.set(&l, places[i]); len(a.values) > 1 && a.name != "kernel" {
+			words = append(words, a.name+"="+a.values[places[i]])
+		}
+	}
+	k := s.kernels[slices.IndexFunc(s.kernels, func(k sigparse.Kernel) bool { return k.Name == l.Kernel })]
+	maps.DeleteFunc(l.Values, func(name, _ string) bool { return paramOf(k, name) == nil })
+	return l, slices.Insert(words, 0, l.Kernel)
+}
+
+// points returns the coordinates of a contest's candidates, for package learn.
+func (s *space) points() [][]float64 {
+	points := make([][]float64, s.candidates)
+	for n := range points {
+		for i, place := range choices(s.inner, n) {
+			if len(s.inner[i].values) == 1 {
+				continue
+			}
+			coordinate := float64(place)
+			if value, err := strconv.Atoi(s.inner[i].values[place]); err == nil {
+				coordinate = learn.Scaled(value)
+			}
+			points[n] = append(points[n], coordinate)
+		}
+	}
+	return points
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/oclrun/oclrun/internal/ocltest"
+)
+
+const products = `
+#define EACH int x = get_global_id(0), y = get_global_id(1); if (x < n && y < ROWS)
+#define PARAMS global const REAL *a, global const REAL *b, global REAL *c, int n
+#ifndef REAL
+#define REAL float
+#endif
+#define ROWS n
+kernel void naive(PARAMS) { EACH { REAL sum = 0; for (int k = 0; k < n; k++) sum += a[y * n + k] * b[k * n + x]; c[y * n + x] = sum; } }
+kernel void strided(PARAMS) { EACH { REAL sum = 0; for (int k = 0; k < n; k += STEP) sum += a[y * n + k] * b[k * n + x]; c[y * n + x] = sum; } }
+#undef ROWS
+#define ROWS n / 2
+kernel void lazy(PARAMS) { EACH { REAL sum = 0; for (int k = 0; k < n; k++) sum += a[y * n + k] * b[k * n + x]; c[y * n + x] = sum; } }
+`
+
+// bench returns the rows by their names.
+func (f folder) bench(status int, args string) map[string]row {
+	f.Helper()
+	var rows []row
+	ocltest.Check(f, json.Unmarshal([]byte(f.oclrun(status, "bench -json -time 5ms "+args)), &rows))
+	byName := map[string]row{}
+	for _, r := range rows {
+		byName[r.Name] = r
+	}
+	return byName
+}
+
+func (f folder) wantStages(rows map[string]row, want map[string]string) {
+	f.Helper()
+	for name, stage := range want {
+		if r, ok := rows[name]; !ok || string(r.Failed) != stage || len(rows) != len(want) || (stage == "") != (len(r.Measurements) == 1) {
+			f.Errorf("%s of %d rows should end with %q: %+v", name, len(rows), stage, r)
+		}
+	}
+}
+
+func TestBenchTimesAKernel(t *testing.T) {
+	f := shellFolder(t)
+	f.oclrun(0, "bench k.cl -kernel shift w=64 h=32 -time 5ms", " copies ", "of a copy", "shift ", "64x32", "±")
+	r := f.bench(0, "k.cl -kernel shift w=64 h=32")["shift"]
+	if m := r.Measurements[0]; r.Bytes != 4*(2*64*32-1) || m.GBPerSecond != float64(r.Bytes)/float64(m.Kernel.Median) || r.CopyRate <= 0 {
+		t.Errorf("got %+v", r)
+	}
+	f.oclrun(0, "bench k.cl -kernel gather n=2 x=random:9 index=0,8 -time 5ms", "unknown")
+	f.oclrun(1, "bench k.cl -kernel gather n=2", "index may hold indices")
+	f.oclrun(1, "bench k.cl -kernel shift w=1 h=1 z=1", "no kernel has a parameter z")
+	f.oclrun(1, "bench k.cl -kernel shift,other", "choose among them")
+	f.oclrun(1, "bench none.cl", "none.cl")
+	f.oclrun(2, "bench k.cl -kernel shift w=1,2 h=1,2,3", "equally many")
+	f.oclrun(2, "bench k.cl -kernel shift w=1 h=1 -plot p.png", "list of values")
+
+	lines := f.oclrun(0, "bench k.cl -kernel shift w=8,16 h=8,4 -time 5ms -benchstat -count 2 -plot times.svg")
+	format := regexp.MustCompile(`(?m)^BenchmarkKernel/shift/h=[84] \d+ \d+ ns/op \d+ upload-ns/op \d+ download-ns/op \S+ GB/s$`)
+	if len(format.FindAllString(lines, -1)) != 4 || !strings.Contains(f.read("times.svg"), "kernel time") {
+		t.Errorf("got %s", lines)
+	}
+}
+
+func TestBenchSearches(t *testing.T) {
+	f := newFolder(t, map[string]string{"p.cl": products})
+	rows := f.bench(0, "p.cl n=16 -kernel naive,strided,lazy -D STEP=1,2")
+	f.wantStages(rows, map[string]string{
+		"naive STEP=1": "", "naive STEP=2": "", "strided STEP=1": "", "strided STEP=2": "check", "lazy STEP=1": "check", "lazy STEP=2": "check",
+	})
+	if rows["naive STEP=2"].SameAs != "naive STEP=1" || rows["naive STEP=1"].Best == rows["strided STEP=1"].Best {
+		t.Errorf("got %+v", rows)
+	}
+	f.wantStages(f.bench(0, "p.cl n=16 -kernel naive -D STEP=1 -D REAL=double,float,nothing,int"),
+		map[string]string{"naive REAL=double": "", "naive REAL=float": "", "naive REAL=nothing": "build", "naive REAL=int": "check"})
+	if rows := f.bench(0, "p.cl n=16 -kernel naive -D STEP=1,2,3,4,5 -trials 2"); len(rows) != 2 || rows["naive STEP=1"].Name == "" {
+		t.Errorf("got %+v", rows)
+	}
+
+	f.python("a = np.arange(16.).reshape(4, 4)\nnp.save('c.npy', a @ a)")
+	f.wantStages(f.bench(0, "p.cl n=4 a=ramp b=ramp -kernel strided -D STEP=2,1 -want c=c.npy"), map[string]string{"strided STEP=2": "check", "strided STEP=1": ""})
+	f.oclrun(1, "bench p.cl n=4 -kernel naive -D STEP=1 -local 1x1,2x2 -want c=c.npy", "naive local=2x2 failed (check): c: element 0 is")
+}
+
+// These kernels harm a process, so they are only for a CPU.
+func TestBenchOutlivesItsCandidates(t *testing.T) {
+	f := newFolder(t, map[string]string{"k.cl": `kernel void k(global volatile long *x) {
+		if (FATE == 1) x[x[0]] = 1;
+		while (FATE == 2 && x[0] > 0) x[1]++;
+		x[1] = 5;
+	}`})
+	const args = "k.cl -device cpu x=0x100000000000,0 "
+	f.wantStages(f.bench(0, args+"-D FATE=1,0"), map[string]string{"k FATE=1": "crash", "k FATE=0": ""})
+	f.wantStages(f.bench(1, args+"-D FATE=2,2+0 -timeout 2s"), map[string]string{"k FATE=2": "timeout", "k FATE=2+0": "timeout"})
+}

@@ -1,0 +1,230 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
+	"github.com/oclrun/oclrun/cmd/oclrun/internal/call"
+	"github.com/oclrun/oclrun/internal/exec"
+	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/ocl/buffers"
+	"github.com/oclrun/oclrun/ocl/device"
+	"github.com/oclrun/oclrun/ocl/tune"
+)
+
+// workerCommand is the hidden command that reads a trial, and writes its verdict to a file.
+const workerCommand = "bench-one-candidate"
+
+// A trial is all that a process needs to check and time one candidate.
+type trial struct {
+	launch
+	// Want holds the files that results must agree with, and Ignore the results that needn't agree.
+	Want      map[string]string
+	Ignore    []string
+	Tolerance tune.Tolerance
+	// Reference is the file for the first right candidate's results, or "" if no other follows.
+	Reference    string
+	HasReference bool
+	// Timed holds the Twin of each candidate that has been timed.
+	Timed []string
+	Time  time.Duration
+	Count int
+	// CopyRate is the device's, or 0 if it is still to be measured.
+	CopyRate float64
+}
+
+// A verdict is the end of a trial.
+type verdict struct {
+	Failed tune.Stage `json:"failed,omitempty"`
+	Error  string     `json:"error,omitempty"`
+	Device string     `json:"device,omitempty"`
+	Global []int      `json:"global,omitempty"`
+	Local  []int      `json:"local,omitempty"`
+	// Bytes is what the kernel reads and writes, or 0 if that isn't proved. CopyRate is the GB/s of a copy on the device.
+	Bytes        int64         `json:"bytes,omitempty"`
+	CopyRate     float64       `json:"copy_gb_per_second,omitempty"`
+	Measurements []tune.Result `json:"measurements,omitempty"`
+	// Twin is equal for candidates with the same code and launch, of which all but the first name that one in SameAs.
+	Twin   string `json:"twin,omitempty"`
+	SameAs string `json:"same_as,omitempty"`
+}
+
+func work(in io.Reader, path string) error {
+	var t trial
+	if err := json.NewDecoder(in).Decode(&t); err != nil {
+		return err
+	}
+	var v verdict
+	if stage, err := t.run(&v); err != nil {
+		v.Failed, v.Error, v.Measurements, v.Twin = stage, message(inShellTerms(err)), nil, ""
+	}
+	data, err := json.Marshal(v)
+	return errors.Join(err, os.WriteFile(path, data, 0o600))
+}
+
+// run fills v in. With an error it returns the stage that it had reached.
+func (t *trial) run(v *verdict) (tune.Stage, error) {
+	k, dev, err := t.build()
+	if err != nil {
+		return tune.Build, err
+	}
+	v.Device = dev.Info().Name
+	reference, err := t.readReference(dev.Info())
+	if err != nil {
+		return tune.Check, err
+	}
+	c, err := t.arguments(k, dev.Info(), reference)
+	if err == nil {
+		err = describeLaunch(c, v)
+	}
+	if err != nil {
+		return tune.Launch, err
+	}
+	restore := c.Save()
+	if err := k.Run(c.Arguments()...); err != nil {
+		return tune.Launch, err
+	}
+	if err := t.compare(c, reference); err != nil {
+		return tune.Check, err
+	}
+	restore()
+	return tune.Launch, t.measure(c, dev, v)
+}
+
+// readReference returns the arrays that the results must agree with.
+func (t *trial) readReference(dev device.Info) (map[string]array.Array, error) {
+	reference := map[string]array.Array{}
+	if t.HasReference {
+		file, err := os.Open(t.Reference)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		if err := gob.NewDecoder(file).Decode(&reference); err != nil {
+			return nil, err
+		}
+	}
+	for name, path := range t.Want {
+		numbers, err := call.ReadFile(path, dev.GlobalMemory)
+		if err != nil {
+			return nil, err
+		}
+		reference[name] = numbers
+	}
+	return reference, nil
+}
+
+// arguments makes no result shorter than its reference, so that a candidate can't pass by doing less.
+func (t *trial) arguments(k *ocl.Kernel, dev device.Info, reference map[string]array.Array) (*call.Call, error) {
+	t.Random, t.AtLeast = true, map[string]int{}
+	for name, r := range reference {
+		t.AtLeast[name] = r.Len()
+	}
+	return call.New(k, dev, t.Request)
+}
+
+func describeLaunch(c *call.Call, v *verdict) error {
+	p, err := c.Plan()
+	if err != nil {
+		return err
+	}
+	summary := p.Summary()
+	v.Global, v.Local = summary.Global, summary.Local
+	v.Bytes, _ = p.Traffic()
+	if code := (*exec.Handle)(c.Kernel).Fingerprint(); code != "" {
+		v.Twin = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, p.Device.Info.Index, p.Sig.Name, code, p.Whole)))
+	}
+	return nil
+}
+
+// compare checks the results. The first candidate that passes leaves its own for the others.
+func (t *trial) compare(c *call.Call, reference map[string]array.Array) error {
+	for _, name := range slices.Sorted(maps.Keys(reference)) {
+		a, err := c.Array(name)
+		if err != nil {
+			return fmt.Errorf("%w, which the reference has", err)
+		}
+		got, err := a.Numbers()
+		if err == nil {
+			err = array.Agree(got, reference[name], t.Tolerance)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if t.HasReference || t.Reference == "" {
+		return nil
+	}
+	own := map[string]array.Array{}
+	for _, a := range c.Results() {
+		if t.Want[a.Name] == "" && !slices.Contains(t.Ignore, a.Name) {
+			numbers, err := a.Numbers()
+			if err != nil {
+				return err
+			}
+			own[a.Name] = numbers
+		}
+	}
+	file, err := os.Create(t.Reference)
+	if err != nil {
+		return err
+	}
+	return errors.Join(gob.NewEncoder(file).Encode(own), file.Close())
+}
+
+func (t *trial) measure(c *call.Call, dev *device.Device, v *verdict) (err error) {
+	for i := 0; i < t.Count && !slices.Contains(t.Timed, v.Twin); i++ {
+		r, err := tune.Measure(context.Background(), c.Kernel, tune.Options{Bytes: float64(v.Bytes), Time: t.Time}, c.Arguments()...)
+		if err != nil {
+			return err
+		}
+		v.Measurements = append(v.Measurements, r)
+	}
+	if v.CopyRate = t.CopyRate; v.CopyRate == 0 {
+		v.CopyRate, err = copyRate(dev)
+	}
+	return err
+}
+
+// copyRate returns the GB/s, read and written, of a kernel that copies a buffer too large for the caches.
+func copyRate(dev *device.Device) (float64, error) {
+	size := int64(256 << 20)
+	if dev.Info().Type == "cpu" {
+		size = 64 << 20
+	}
+	n := int(min(size, dev.Info().MaxBuffer/4, dev.Info().GlobalMemory/8) / 16)
+	p, err := ocl.Build("__kernel void copy(__global const int4 *a, __global int4 *b) { b[get_global_id(0)] = a[get_global_id(0)]; }", ocl.On(dev))
+	if err != nil {
+		return 0, err
+	}
+	k, noKernel := p.Kernel("copy")
+	from, noSource := buffers.New[[4]int32](dev, n)
+	to, noTarget := buffers.New[[4]int32](dev, n)
+	if err := errors.Join(noKernel, noSource, noTarget); err != nil {
+		return 0, err
+	}
+	var times []time.Duration
+	for range 9 {
+		event, err := k.Start(from, to)
+		if err != nil {
+			return 0, err
+		}
+		t, err := event.Times()
+		if err != nil {
+			return 0, err
+		}
+		times = append(times, max(t.Kernel, 1))
+	}
+	slices.Sort(times)
+	return float64(2*16*n) / float64(times[len(times)/2]), nil
+}

@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/clc/access"
+)
+
+// Needs is what a launch needs of the arrays whose lengths are open.
+type Needs struct {
+	// Global is the launch's size, before any rounding up.
+	Global []int
+	// Counts has the elements that each parameter must have, or -1 if that isn't known.
+	Counts []int
+	// AllProved says that arrays of those lengths hold every access.
+	AllProved bool
+}
+
+// ErrNoSize says that nothing but the open lengths could give the global size.
+var ErrNoSize = errors.New("the global size can't be worked out")
+
+// roomy is the length that an open array is taken to have. A longer one would change what an overflowing index means.
+const roomy = 1 << 31
+
+// FindNeeds works out the lengths of the pointers and the local memory for which open is set, whatever args holds for
+// them. The plan is of no further use.
+func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
+	if err := p.Bind(args, BuiltKernel); err != nil {
+		return Needs{}, err
+	}
+	needs := Needs{Counts: slices.Repeat([]int{-1}, len(p.Args))}
+	if p.checker == nil {
+		return needs, nil
+	}
+	p.bindChecker()
+	for i := range p.Args {
+		if a := &p.Args[i]; open[i] {
+			p.facts[i].Size, p.facts[i].GivesNoSize = roomy*int64(max(a.Param.Type.Elem.Size, 1)), true
+		}
+	}
+	p.checker.Bind(p.facts)
+	if err := p.settleOpenGeometry(); err != nil {
+		return Needs{}, err
+	}
+	result := p.checker.Check(p.wholeLaunch())
+	p.verdicts, needs.AllProved = result.Args, result.AllProved
+	if result.Overrun.Array != nil && !(result.Overrun.Array.Kind == access.Argument && open[result.Overrun.Array.Param]) {
+		return Needs{}, p.refuseOverrun(&result.Overrun)
+	}
+	for i := range p.Args {
+		if !open[i] {
+			continue
+		}
+		switch b := p.Bounds(&p.Args[i]); {
+		case p.GlobalRule == GlobalByShapes && b.High > roomy/2: // it is the made-up length that the stores fill
+			return Needs{}, ErrNoSize
+		case b.Proved:
+			needs.Counts[i] = b.High
+		}
+	}
+	global := p.Whole.Global
+	if p.IsPadded() {
+		global = p.Unpadded
+	}
+	needs.Global = global[:p.Whole.Dims]
+	return needs, nil
+}
+
+func (p *Plan) settleOpenGeometry() error {
+	err := p.settleGlobal()
+	_, rule := p.askedLocal()
+	switch {
+	case err != nil && !p.given[GlobalSize].given && p.inferred.Other < 0 && (rule != LocalLeftToDriver || p.anyLocalWillDo()):
+		return ErrNoSize
+	case err != nil:
+		return err
+	case rule == LocalLeftToDriver && p.anyLocalWillDo(): // no length may depend on the size that is chosen
+		return nil
+	}
+	return p.settleLocal()
+}
+
+// Traffic returns the bytes that the launch reads plus those that it writes, counting each once, if all ranges are proved.
+func (p *Plan) Traffic() (bytes int64, known bool) {
+	for i := range p.Args {
+		a := &p.Args[i]
+		if !a.IsArray() || a.AliasOf != nil {
+			continue
+		}
+		b := p.Bounds(a)
+		if !b.Proved || p.Record == nil {
+			return 0, false
+		}
+		size := int64(a.Size)
+		if a.Image == nil {
+			size = int64(b.High-b.Low) * int64(max(a.Param.Type.Elem.Size, 1))
+		}
+		for _, write := range []bool{false, true} {
+			if slices.ContainsFunc(p.Record.Accesses, func(use access.Access) bool {
+				array := &p.Record.Arrays[use.Array]
+				return use.Write == write && array.Param == i && (array.Kind == access.Argument || array.Kind == access.Image)
+			}) {
+				bytes += size
+			}
+		}
+	}
+	return bytes, true
+}
