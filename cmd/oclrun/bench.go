@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
+	"maps"
+	"math"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -72,6 +76,8 @@ func (b *benchJob) check() error {
 	switch {
 	case b.Time <= 0 || b.timeout <= 0 || b.trials < 0 || b.Count < 0:
 		return usagef("-time, -timeout, -trials and -count must be positive")
+	case !isTolerance(b.Tolerance.Relative) || !isTolerance(b.Tolerance.Absolute):
+		return usagef("-rtol and -atol must be finite")
 	case b.benchstat && *b.asJSON:
 		return usagef("drop -json or -benchstat")
 	case b.Count > 0 && !b.benchstat:
@@ -84,13 +90,30 @@ func (b *benchJob) check() error {
 	return nil
 }
 
+func isTolerance(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// checkCompared refuses the names and files of -want and -ignore that don't exist.
+func (b *benchJob) checkCompared(s *space) error {
+	for _, name := range slices.Concat(b.Ignore, slices.Sorted(maps.Keys(b.Want))) {
+		if !slices.ContainsFunc(s.kernels, func(k sigparse.Kernel) bool { return paramOf(k, name) != nil }) {
+			return fmt.Errorf("no kernel has an array %s", name)
+		}
+		if path, wanted := b.Want[name]; wanted {
+			if _, err := os.Stat(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (b *benchJob) run(out io.Writer, operands []string) error {
 	if err := cmp.Or(b.takeOperands(operands), b.check()); err != nil {
 		return err
 	}
 	s, err := b.space()
 	if err == nil {
-		err = b.checkPlot(s)
+		err = cmp.Or(b.checkPlot(s), b.checkCompared(s))
 	}
 	if err != nil {
 		return err

@@ -91,6 +91,10 @@ func printBenchstat(out io.Writer, rows []row) {
 			device = r.Device
 			fmt.Fprintln(out, "cpu:", device)
 		}
+		if r.SameAs != "" {
+			fmt.Fprintf(out, "%s is the same as %s\n", r.Name, r.SameAs)
+			continue
+		}
 		name := strings.Join(strings.Fields(strings.Join(r.words, "/")), "_")
 		for _, m := range r.Measurements {
 			fmt.Fprintf(out, "BenchmarkKernel/%s %d %d ns/op %d upload-ns/op %d download-ns/op", name, m.Runs, m.Kernel.Median, m.Upload.Median, m.Download.Median)

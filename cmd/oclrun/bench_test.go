@@ -52,6 +52,9 @@ func TestBenchTimesAKernel(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 	f.oclrun(0, "bench k.cl -kernel gather n=2 x=random:9 index=0,8 -time 5ms", "unknown")
+	f.write("edge.cl", "kernel void k(global float *x, int n) { int i = get_global_id(0); if (i < n - 1) x[i] += 1; else x[i] = 0; }")
+	ocltest.Equal(t, f.bench(0, "edge.cl n=9")["k"].Global, []int{8})
+	f.oclrun(1, "run edge.cl n=9", "-global")
 	f.oclrun(1, "bench k.cl -kernel gather n=2", "index may hold indices")
 	f.oclrun(1, "bench k.cl -kernel shift w=1 h=1 z=1", "no kernel has a parameter z")
 	f.oclrun(1, "bench k.cl -kernel shift,other", "choose among them")
@@ -67,6 +70,7 @@ func TestBenchTimesAKernel(t *testing.T) {
 }
 
 func TestBenchSearches(t *testing.T) {
+	ocltest.NotInShort(t, "it starts many processes")
 	f := newFolder(t, map[string]string{"p.cl": products})
 	rows := f.bench(0, "p.cl n=16 -kernel naive,strided,lazy -D STEP=1,2")
 	f.wantStages(rows, map[string]string{
@@ -77,6 +81,12 @@ func TestBenchSearches(t *testing.T) {
 	}
 	f.wantStages(f.bench(0, "p.cl n=16 -kernel naive -D STEP=1 -D REAL=double,float,nothing,int"),
 		map[string]string{"naive REAL=double": "", "naive REAL=float": "", "naive REAL=nothing": "build", "naive REAL=int": "check"})
+	f.wantStages(f.bench(0, "p.cl n=16 -kernel lazy,naive -D STEP=1"), map[string]string{"lazy": "", "naive": "check"})
+	f.write("i.cl", "kernel void k(global int *index) { index[get_global_id(0)] = 1000000 + OFF; }")
+	f.wantStages(f.bench(0, "i.cl -global 4 -D OFF=0,1 -rtol 1e-3"), map[string]string{"k OFF=0": "", "k OFF=1": "check"})
+	f.wantStages(f.bench(0, "i.cl -global 4 -D OFF=0,1,2 -atol 1"), map[string]string{"k OFF=0": "", "k OFF=1": "", "k OFF=2": "check"})
+	f.oclrun(1, "bench i.cl -global 4 -D OFF=0,1 -ignore typo", "no kernel has an array typo")
+	f.oclrun(2, "bench i.cl -rtol NaN", "must be finite")
 	if rows := f.bench(0, "p.cl n=16 -kernel naive -D STEP=1,2,3,4,5 -trials 2"); len(rows) != 2 || rows["naive STEP=1"].Name == "" {
 		t.Errorf("got %+v", rows)
 	}
@@ -88,6 +98,7 @@ func TestBenchSearches(t *testing.T) {
 
 // These kernels harm a process, so they are only for a CPU.
 func TestBenchOutlivesItsCandidates(t *testing.T) {
+	ocltest.NotInShort(t, "it needs a driver that lets a kernel crash")
 	f := newFolder(t, map[string]string{"k.cl": `kernel void k(global volatile long *x) {
 		if (FATE == 1) x[x[0]] = 1;
 		while (FATE == 2 && x[0] > 0) x[1]++;

@@ -16,6 +16,7 @@ import (
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/call"
 	"github.com/oclrun/oclrun/internal/exec"
+	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/ocl/buffers"
 	"github.com/oclrun/oclrun/ocl/device"
@@ -199,7 +200,9 @@ func (t *trial) measure(c *call.Call, dev *device.Device, v *verdict) (err error
 // copyRate returns the GB/s, read and written, of a kernel that copies a buffer too large for the caches.
 func copyRate(dev *device.Device) (float64, error) {
 	size := int64(256 << 20)
-	if dev.Info().Type == "cpu" {
+	if (*rt.Handle)(dev).Device().Traits.Simulator {
+		size = 1 << 10
+	} else if dev.Info().Type == "cpu" {
 		size = 64 << 20
 	}
 	n := int(min(size, dev.Info().MaxBuffer/4, dev.Info().GlobalMemory/8) / 16)

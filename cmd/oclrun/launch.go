@@ -133,7 +133,7 @@ func (l *launch) prepare() (*call.Call, error) {
 	return c, inShellTerms(err)
 }
 
-var goTerm = regexp.MustCompile(`ocl\.(GlobalSize|LocalSize)(\([^)]*\))?|, or ocl\.(Unchecked|Over)\([^)]*\)[^,;]*|, got (plan|pixels)\.\w+`)
+var goTerm = regexp.MustCompile(`, or ocl\.LocalSize\(\) if any will do|ocl\.(GlobalSize|LocalSize)(\([^)]*\))?|, or ocl\.(Unchecked|Over)\([^)]*\)[^,;]*|, got (plan|pixels)\.\w+`)
 
 // A shellError is one of the library's, with flags in place of its options.
 type shellError struct{ error }

@@ -28,6 +28,8 @@ kernel void sums(global const int *in, global int *out, local int *part) {
 kernel void gather(global const int *index, global const float *x, global float *y, int n) { int i = get_global_id(0); if (i < n) y[i] = x[index[i]]; }
 typedef struct { char tag; float3 at; } body;
 kernel void move(global body *b, body by, ulong seed, global ulong *out) { b[get_global_id(0)].at += by.at; b[get_global_id(0)].tag = by.tag; *out = seed; }
+kernel void pairs(global const float *in, global float *out) { size_t i = get_global_id(0); out[i] = in[i] + in[i + 1]; }
+kernel void halves(global const float *in, global half *out) { size_t i = get_global_id(0); vstore_half2(vload2(i, in), i, out); }
 kernel void copy(global const T *in, global T *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
 kernel void invert(read_only image2d_t in, write_only image2d_t out, sampler_t s) {
 	int2 at = (int2)(get_global_id(0), get_global_id(1));
@@ -50,6 +52,9 @@ func TestRunWorksOutLengths(t *testing.T) {
 	f.oclrun(0, "run k.cl -kernel mul a=1,2.5,-3 b=ramp", "c = [0 2.5 -6]\n")
 	f.oclrun(0, "run k.cl -kernel mul a=ramp b=ramp -global 3", "c = [0 1 4]\n")
 	f.oclrun(0, "run k.cl -kernel shift in=ramp w=3 h=2", "out = [[1 2 2] [4 5 5]]\n")
+	f.oclrun(0, "run k.cl -kernel pairs in=1,2,4", "out = [3 6]\n")
+	f.oclrun(0, "run k.cl -kernel halves in=1,2,3,0.5", "out = [1 2 3 0.5]\n")
+	f.oclrun(0, "run k.cl -kernel shift in=ramp out=zeros:2x3 w=3 h=2", "out = [[1 2] [2 4] [5 5]]\n")
 	f.oclrun(0, "run k.cl -kernel sums in=ramp:8 -local 4", "out = [6 22]\n")
 	f.oclrun(0, "run k.cl -kernel gather index=2,0 x=5,6,7 n=2", "y = [7 5]\n")
 	f.oclrun(0, "run k.cl -kernel move b=ramp:2 by=9,1,1,0.5 seed=0xffffffffffffffff", "b = [[9 2 3 3.5] [9 6 7 7.5]]\n", "out = [18446744073709551615]")
@@ -78,7 +83,7 @@ func TestRunAsksForWhatItCannotWorkOut(t *testing.T) {
 		"-kernel shift w=3.5 h=1":                      "not a whole number",
 		"-kernel shift w=3,4 h=1":                      "it has 2 numbers",
 		"-kernel shift in=ramp:5 w=3 h=2":              "in[5]",
-		"-kernel sums in=ramp:8":                       "-local",
+		"-kernel sums in=ramp:8":                       "pass -local\n",
 		"-kernel gather n=2":                           "the length of x can't be worked out",
 		"-kernel gather n=2 x=ramp:9":                  "index may hold indices",
 		"-kernel gather n=2 x=ramp:9 index=0,9 -check": "x[9]",

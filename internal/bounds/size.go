@@ -42,6 +42,8 @@ type Size struct {
 	// Unserved is, for a size of 0 that comes from an empty array, another that has elements for the kernel
 	// to work on. Otherwise it is -1.
 	Unserved int
+	// Guarded is, if no rule applies, the size that holds every work-item which a guard lets store. It has a 0 if there is none.
+	Guarded [3]int
 }
 
 // sizing is the memory for inferring a size.
@@ -87,7 +89,7 @@ func (c *Checker) infer(r SizeRequest) Size {
 		c.byUntouchedLength(l, &size)
 	}
 	if size.Rule != NoRule {
-		size.First, size.Other = -1, -1
+		size.First, size.Other, size.Guarded = -1, -1, [3]int{}
 	}
 	if size.Rule != ByGuards && slices.Contains(size.Global[:], 0) {
 		size.Unserved = c.unserved(l)
@@ -110,6 +112,11 @@ func (c *Checker) byStores(l Launch, s *Size) {
 	last, exact := c.lastStoringIDs(l)
 	if c.sizing.repeats {
 		return
+	}
+	for d, id := range c.sizing.guarded {
+		if s.Guarded[d] = 1; c.asked[d] {
+			s.Guarded[d] = int(id + 1)
+		}
 	}
 	global, rule := l.Global, ByGuards
 	counts, filled := [3]int64{}, false

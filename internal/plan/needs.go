@@ -9,7 +9,7 @@ import (
 
 // Needs is what a launch needs of the arrays whose lengths are open.
 type Needs struct {
-	// Global is the launch's size, before any rounding up.
+	// Global is the launch's size, before any rounding up. With ErrNoSize it is the one that all guards end in, or nil.
 	Global []int
 	// Counts has the elements that each parameter must have, or -1 if that isn't known.
 	Counts []int
@@ -33,29 +33,19 @@ func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
 	if p.checker == nil {
 		return needs, nil
 	}
-	p.bindChecker()
-	for i := range p.Args {
-		if a := &p.Args[i]; open[i] {
-			p.facts[i].Size, p.facts[i].GivesNoSize = roomy*int64(max(a.Param.Type.Elem.Size, 1)), true
+	if err := p.settleOpenGeometry(open); err != nil {
+		if guarded := p.inferred.Guarded[:p.inferred.Dims]; len(guarded) > 0 && slices.Min(guarded) > 0 {
+			needs.Global = slices.Clone(guarded)
 		}
-	}
-	p.checker.Bind(p.facts)
-	if err := p.settleOpenGeometry(); err != nil {
-		return Needs{}, err
+		return needs, err
 	}
 	result := p.checker.Check(p.wholeLaunch())
 	p.verdicts, needs.AllProved = result.Args, result.AllProved
-	if result.Overrun.Array != nil && !(result.Overrun.Array.Kind == access.Argument && open[result.Overrun.Array.Param]) {
+	if a := result.Overrun.Array; a != nil && (a.Kind != access.Argument || !open[a.Param]) {
 		return Needs{}, p.refuseOverrun(&result.Overrun)
 	}
 	for i := range p.Args {
-		if !open[i] {
-			continue
-		}
-		switch b := p.Bounds(&p.Args[i]); {
-		case p.GlobalRule == GlobalByShapes && b.High > roomy/2: // it is the made-up length that the stores fill
-			return Needs{}, ErrNoSize
-		case b.Proved:
+		if b := p.Bounds(&p.Args[i]); open[i] && b.Proved {
 			needs.Counts[i] = b.High
 		}
 	}
@@ -67,7 +57,22 @@ func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
 	return needs, nil
 }
 
-func (p *Plan) settleOpenGeometry() error {
+// assumeLength has the checker take each open array to have n elements.
+func (p *Plan) assumeLength(open []bool, n int64) {
+	p.bindChecker()
+	for i := range p.Args {
+		if open[i] {
+			p.facts[i].Size, p.facts[i].GivesNoSize = n*int64(max(p.Args[i].Param.Type.Elem.Size, 1)), true
+		}
+	}
+	p.checker.Bind(p.facts)
+}
+
+func (p *Plan) settleOpenGeometry(open []bool) error {
+	p.assumeLength(open, roomy/2)
+	shorterFits := p.settleGlobal() == nil
+	withShorter := p.Whole.Global
+	p.assumeLength(open, roomy)
 	err := p.settleGlobal()
 	_, rule := p.askedLocal()
 	switch {
@@ -75,6 +80,8 @@ func (p *Plan) settleOpenGeometry() error {
 		return ErrNoSize
 	case err != nil:
 		return err
+	case p.GlobalRule == GlobalByShapes && (!shorterFits || withShorter != p.Whole.Global): // the stores fill the made-up length
+		return ErrNoSize
 	case rule == LocalLeftToDriver && p.anyLocalWillDo(): // no length may depend on the size that is chosen
 		return nil
 	}

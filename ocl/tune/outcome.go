@@ -45,10 +45,14 @@ const maxRows, maxFailures = 10, 5
 // String returns a table of the fastest candidates, and the first failures.
 func (o Outcome) String() string {
 	var timed, failed []Trial
+	names := map[string]bool{}
+	for _, t := range o.Trials {
+		names[t.Candidate.String()] = t.Failed == ""
+	}
 	for _, t := range o.Trials {
 		if t.Failed != "" {
 			failed = append(failed, t)
-		} else if t.SameAs == "" {
+		} else if t.SameAs == "" || !names[t.SameAs] {
 			timed = append(timed, t)
 		}
 	}

@@ -54,11 +54,14 @@ func TestTwinsAreTimedOnce(t *testing.T) {
 	x, checks := make([]int32, 8), 0
 	s := Space{
 		Name: "twins", Measure: Options{Time: time.Millisecond},
-		Variants: []Variant{{"naive", source, "naive"}, {"tiled", source, "tiled"}, {"given", source, "naive"}},
+		Variants: []Variant{{"naive", source, "naive"}, {"tiled", source, "tiled"}, {"given", source, "naive"}, {"data", source, "naive"}},
 		Defines:  map[string][]int{"TILE": {1, 2}},
 		Args: func(c Candidate) []any {
-			if c.Variant == "given" { // its launch depends on the define
+			switch c.Variant { // the launches of these depend on the define
+			case "given":
 				return []any{x, c.Defines["TILE"]}
+			case "data":
+				return []any{slices.Repeat([]int32{int32(c.Defines["TILE"])}, 8), 0}
 			}
 			return []any{x, 0}
 		},
@@ -70,7 +73,7 @@ func TestTwinsAreTimedOnce(t *testing.T) {
 			t.Errorf("%s is the same as %q", name, trial.SameAs)
 		}
 	}
-	if twin := trials["naive TILE=2"]; twin.Result != trials[twin.SameAs].Result || twin.Result.Runs == 0 || checks != 6 {
+	if twin := trials["naive TILE=2"]; twin.Result != trials[twin.SameAs].Result || twin.Result.Runs == 0 || checks != 8 {
 		t.Errorf("after %d checks the twin is %+v", checks, twin)
 	}
 }
@@ -130,6 +133,9 @@ func TestOutcomeAsText(t *testing.T) {
 		"bad failed its build: no such type",
 		"trials: 2 timed, 1 failed, 1 the same as another; not every candidate was tried",
 	})
+	alone := timed("twin", 1000)
+	alone.SameAs = "one that has left the space"
+	ot.Refused(t, errors.New(Outcome{Trials: []Trial{alone}}.String()), "twin       1µs")
 }
 
 func TestNear(t *testing.T) {

@@ -2,22 +2,43 @@ package tune
 
 import (
 	"fmt"
+	"hash/maphash"
 
 	"github.com/oclrun/oclrun/internal/exec"
+	"github.com/oclrun/oclrun/internal/plan"
 )
 
+var contentSeed = maphash.MakeSeed()
+
 // twinKey returns what twins share, or "" if it can't tell. Twins are candidates of one variant whose kernels have the
-// same code, and get the same sizes and values. Only the first is timed. Each is still launched and checked, since Args
-// and Check may tell them apart.
+// same code, and get the same sizes, values and data. Only the first is timed. Each is still launched and checked, since
+// Check may tell them apart.
 func (h *harness) twinKey(c Candidate) string {
 	code := (*exec.Handle)(h.kernel).Fingerprint()
-	if code == "" {
+	if code == "" || h.inputs.restoreInputs() != nil {
 		return ""
 	}
 	key := fmt.Sprintln(c.Variant, c.Local, code, h.plan.Whole)
 	for i := range h.plan.Args {
 		a := &h.plan.Args[i]
-		key += fmt.Sprintln(a.Kind, a.Bytes, a.Sampler, a.Size, a.Image, a.Stores, a.IsOut(), a.Route.Way)
+		content, ok := contentOf(a)
+		if !ok {
+			return ""
+		}
+		key += fmt.Sprintln(a.Kind, maphash.Bytes(contentSeed, content), a.Sampler, a.Size, a.Image, a.Stores, a.IsOut(), a.Route.Way)
 	}
 	return key
+}
+
+// contentOf returns the bytes that an argument brings to a launch.
+func contentOf(a *plan.Argument) (_ []byte, ok bool) {
+	if !a.IsArray() || a.IsOut() || a.Size == 0 {
+		return a.Bytes, true
+	}
+	size := a.Size
+	if a.Kind == plan.HostArray {
+		size = a.Host.Len() * a.Host.Size
+	}
+	s := saved{a, make([]byte, size)}
+	return s.data, !a.IsOpaque() && s.save() == nil
 }

@@ -2,7 +2,6 @@ package array
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
@@ -12,23 +11,24 @@ import (
 // defaultRelative is the tolerance of a float, by its size.
 var defaultRelative = map[int]float64{2: 1e-2, 4: 1e-4, 8: 1e-10}
 
-// Agree returns an error unless got begins with want's numbers. Integers must be equal unless a tolerance is given,
-// and floats are near as tune.Near has it, by default for the coarser of the two types.
+// Agree returns an error unless got has want's numbers. Integers must be equal, or within the absolute tolerance.
+// Floats are near as tune.Near has it, by default for the coarser of the two types.
 func Agree(got, want Array, tolerance tune.Tolerance) error {
-	if got.Len() < want.Len() {
-		return fmt.Errorf("there are %d numbers, not %d", got.Len(), want.Len())
+	if got.Len() != want.Len() {
+		return fmt.Errorf("it has %d numbers, but the reference has %d", got.Len(), want.Len())
 	}
-	got.Data = got.Data[:want.Len()*got.Num.Size]
 	relative := -1.0
 	for _, a := range []Array{got, want} {
 		if a.Num.Kind == sig.Float {
 			relative = max(relative, defaultRelative[a.Num.Size])
 		}
 	}
-	if relative < 0 && tolerance == (tune.Tolerance{}) {
+	switch {
+	case relative < 0 && tolerance.Absolute < 1:
 		return equal(got, want)
+	case relative < 0 || tolerance.Relative == 0:
+		tolerance.Relative = relative
 	}
-	tolerance.Relative = cmp.Or(tolerance.Relative, relative)
 	return tune.Near(got.floats(), want.floats(), tolerance)
 }
 

@@ -106,6 +106,9 @@ func (a Array) NPY() ([]byte, error) {
 		numbers = reflect.SliceAt(row, numbers.UnsafePointer(), a.Shape[0])
 	}
 	var file bytes.Buffer
-	err := npy.Write(&file, numbers.Interface())
-	return file.Bytes(), err
+	if err := npy.Write(&file, numbers.Interface()); err != nil || a.Len() > 0 {
+		return file.Bytes(), err
+	}
+	// Package npy gives an empty slice the shape of one number.
+	return bytes.Replace(file.Bytes(), []byte("'shape': (), }"), []byte("'shape': (0,)}"), 1), nil
 }

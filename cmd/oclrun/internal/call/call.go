@@ -174,7 +174,7 @@ func (c *Call) readValue(a *Arg, text string) (err error) {
 func (a *Arg) readLocal(text string) error {
 	n, err := strconv.Atoi(text)
 	if a.given && err != nil {
-		return errors.New("local memory takes a number of elements")
+		return errors.New("local memory takes one number of elements; leave it out to have that worked out")
 	}
 	if a.open = !a.given; a.open {
 		n = 1

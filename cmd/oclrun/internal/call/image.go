@@ -94,5 +94,8 @@ func parseSampler(text string) (s buffers.Sampler, err error) {
 			return s, fmt.Errorf("%q is none of nearest, linear, normalized, edge, border, repeat and mirror", word)
 		}
 	}
+	if !s.Normalized && (s.Address == buffers.Repeat || s.Address == buffers.MirroredRepeat) {
+		return s, errors.New("repeat and mirror need coordinates from 0 to 1; add normalized")
+	}
 	return s, nil
 }
