@@ -67,6 +67,15 @@ func (g *Geometry) IsUneven() bool {
 // IsPadded reports whether the global size was rounded up.
 func (g *Geometry) IsPadded() bool { return g.Unpadded[0] > 0 }
 
+// UnpaddedSize returns the global size in each of its dimensions, before any rounding up.
+func (g *Geometry) UnpaddedSize() []int {
+	global := g.Whole.Global
+	if g.IsPadded() {
+		global = g.Unpadded
+	}
+	return global[:g.Whole.Dims]
+}
+
 // start begins a geometry anew, with one work-item in each dimension.
 func (g *Geometry) start(rule GlobalRule, dims int) {
 	g.GlobalRule, g.LocalRule, g.Tail = rule, LocalLeftToDriver, 0

@@ -49,11 +49,7 @@ func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
 			needs.Counts[i] = b.High
 		}
 	}
-	global := p.Whole.Global
-	if p.IsPadded() {
-		global = p.Unpadded
-	}
-	needs.Global = global[:p.Whole.Dims]
+	needs.Global = p.UnpaddedSize()
 	return needs, nil
 }
 

@@ -42,15 +42,14 @@ func takeSnapshot(p *plan.Plan, known map[identity]bool) (snapshot, error) {
 	var all snapshot
 	for i := range p.Args {
 		a := &p.Args[i]
-		size := changeableBytes(a)
-		if size == 0 || known[identityOf(a)] {
+		if !isChangeable(a) || known[identityOf(a)] {
 			continue
 		}
 		if known != nil {
 			known[identityOf(a)] = true
 		}
-		s := saved{a, make([]byte, size)}
-		if err := s.save(); err != nil {
+		s, err := copyOf(a)
+		if err != nil {
 			return nil, err
 		}
 		all = append(all, s)
@@ -58,22 +57,22 @@ func takeSnapshot(p *plan.Plan, known map[identity]bool) (snapshot, error) {
 	return all, nil
 }
 
-// changeableBytes returns a's size in the caller's memory if a launch may change that, and otherwise 0.
-func changeableBytes(a *plan.Argument) int {
-	switch {
-	case a.Kind == plan.HostArray && a.Stores && !a.IsOpaque():
-		return a.Host.Len() * a.Host.Size
-	case a.Kind == plan.ResidentArray && (a.Stores || a.Changes):
-		return a.Size
+// isChangeable reports whether a launch may change a in the caller's memory.
+func isChangeable(a *plan.Argument) bool {
+	if a.Kind == plan.HostArray {
+		return a.Stores && !a.IsOpaque() && a.Host.Len() > 0
 	}
-	return 0
+	return a.Kind == plan.ResidentArray && (a.Stores || a.Changes) && a.Size > 0
 }
 
-func (s *saved) save() error {
-	if s.Kind == plan.HostArray {
-		return layout.Raw(s.Host.Size).Pack(s.data, &s.Host, 0)
+// copyOf reads an array that isn't opaque.
+func copyOf(a *plan.Argument) (saved, error) {
+	if a.Kind == plan.HostArray {
+		s := saved{a, make([]byte, a.Host.Len()*a.Host.Size)}
+		return s, layout.Raw(a.Host.Size).Pack(s.data, &a.Host, 0)
 	}
-	return rt.Do(func(o *rt.Op) error { return o.Download(s.moves()) }, rt.Use{Mem: exec.MemOf(s.Argument)})
+	s := saved{a, make([]byte, a.Size)}
+	return s, rt.Do(func(o *rt.Op) error { return o.Download(s.moves()) }, rt.Use{Mem: exec.MemOf(a)})
 }
 
 func (s *saved) restore() error {

@@ -35,10 +35,9 @@ func contentOf(a *plan.Argument) (_ []byte, ok bool) {
 	if !a.IsArray() || a.IsOut() || a.Size == 0 {
 		return a.Bytes, true
 	}
-	size := a.Size
-	if a.Kind == plan.HostArray {
-		size = a.Host.Len() * a.Host.Size
+	if a.IsOpaque() {
+		return nil, false
 	}
-	s := saved{a, make([]byte, size)}
-	return s.data, !a.IsOpaque() && s.save() == nil
+	s, err := copyOf(a)
+	return s.data, err == nil
 }

@@ -77,11 +77,12 @@ func New(k *ocl.Kernel, dev device.Info, r Request) (*Call, error) {
 	if missing != nil {
 		return nil, fmt.Errorf("%s needs NAME=VALUE for %s", signature.Name, strings.Join(missing, ", "))
 	}
-	for _, step := range []func() error{c.each(c.read), c.each(c.shapeImage), c.settleLengths, c.each(c.fill), c.settleGlobal} {
+	for _, step := range []func() error{c.each(c.read), c.each(c.shapeImage), c.settleLengths, c.each(c.fill)} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
+	c.settleGlobal()
 	return c, nil
 }
 

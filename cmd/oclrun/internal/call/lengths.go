@@ -157,19 +157,11 @@ func (c *Call) shapeFor(n int) []int {
 }
 
 // settleGlobal holds the launch to the size for which the lengths were worked out, if those would suggest another.
-func (c *Call) settleGlobal() error {
+func (c *Call) settleGlobal() {
 	if c.Global != nil || c.inferred == nil {
-		return nil
+		return
 	}
-	if p, err := c.Plan(); err == nil {
-		global := p.Whole.Global
-		if p.IsPadded() {
-			global = p.Unpadded
-		}
-		if slices.Equal(global[:p.Whole.Dims], c.inferred) {
-			return nil
-		}
+	if p, err := c.Plan(); err != nil || !slices.Equal(p.UnpaddedSize(), c.inferred) {
+		c.Global = c.inferred
 	}
-	c.Global = c.inferred
-	return nil
 }
