@@ -50,6 +50,7 @@ type call struct {
 	*engine
 	workspace *workspace // nil until it needs scratch memory
 	taken     int        // of workspace.small
+	usedBulk  bool
 }
 
 // on calls f with the engine of a device.
@@ -61,6 +62,9 @@ func on(d *rt.Device, f func(*call) error) error {
 	defer kit.Leave[*engine](d)
 	c := &call{engine: e}
 	err = f(c)
+	if c.usedBulk {
+		c.workspace.bulkUsed = time.Now()
+	}
 	if c.workspace != nil {
 		e.putWorkspace(c.workspace)
 	}
@@ -125,7 +129,7 @@ func (c *call) scratch(size int) (scratch, error) {
 // bulk returns one of the three pieces that may be as large as an array.
 func (c *call) bulk(which, size int) (scratch, error) {
 	w := c.space()
-	w.bulkUsed = time.Now()
+	c.usedBulk = true
 	return c.reserve(&w.bulk[which], size)
 }
 

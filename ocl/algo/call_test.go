@@ -1,12 +1,12 @@
 package algo
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -79,19 +79,22 @@ func TestWithoutDouble(t *testing.T) {
 func TestCallsOnBuffersDoNotWait(t *testing.T) {
 	ot.WithoutChecks(t)
 	ot.NotOnOclgrind(t, "too slow")
-	r := usual(t)
+	r := tuned(t, "fresh", func(*tuning) {}) // where other tests have launched, a checkpoint may be due
 	x, y, one := upload(t, r, make([]float32, 50_000)), upload(t, r, make([]float32, 50_000)), upload(t, r, []float32{0})
 	all := func() {
 		ot.Check(t, errors.Join(Uniform(x, 1), Sort(x), Scan(y, x), SumInto(one, x), Map("y /= s", Vars{"y": y, "s": Scalar(one)}), MaxInto(one, y)))
 	}
-	all() // the first calls build, and take scratch memory
+	all() // the first calls build
 	ot.Check(t, r.Finish())
 
 	var waits atomic.Int64
 	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
-		// Other goroutines may wait, to give idle scratch memory back.
-		if (fn == cl.FnWaitForEvents || fn == cl.FnFinish || fn == cl.FnEnqueueReadBuffer) && bytes.Contains(debug.Stack(), []byte(t.Name()+"(")) {
-			waits.Add(1)
+		if fn == cl.FnWaitForEvents || fn == cl.FnFinish || fn == cl.FnEnqueueReadBuffer {
+			// Other goroutines may wait, to give idle scratch memory back. After slow builds it is then
+			// allocated anew, which Commit waits for on a queue that has no launches.
+			if stack := string(debug.Stack()); strings.Contains(stack, t.Name()+"(") && !strings.Contains(stack, ".Commit(") {
+				waits.Add(1)
+			}
 		}
 		return cl.Call(fn, args)
 	})
@@ -149,6 +152,22 @@ func TestScratchMemoryIsReusedAndGivenBack(t *testing.T) {
 	})
 	time.Sleep(kit.Linger)
 	ot.Eventually(t, "the rest to go", func() bool { return dev.Stats().BytesHeld == size })
+}
+
+func TestACallKeepsTheOldScratchMemoryThatItNeeds(t *testing.T) {
+	r := tuned(t, "fresh", func(*tuning) {})
+	x := upload(t, r, make([]float32, 600))
+	ot.Check(t, on((*rt.Handle)(r.Device).Device(), func(c *call) error { // this keeps the engine, however long the sorts take
+		ot.Check(t, Sort(x))
+		w := c.idle[0]
+		before := w.bulk[0].Buffer()
+		w.bulkUsed = w.bulkUsed.Add(-kit.Linger)
+		ot.Check(t, Sort(x))
+		if before == nil || w.bulk[0].Buffer() != before {
+			t.Error("the second sort didn't work in the first one's memory")
+		}
+		return nil
+	}))
 }
 
 func TestAFailedCallLosesNoElement(t *testing.T) {

@@ -88,9 +88,6 @@ type workspace struct {
 func (e *engine) takeWorkspace() *workspace {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, w := range e.idle {
-		w.dropUnusedBulk()
-	}
 	if len(e.idle) == 0 {
 		return new(workspace)
 	}
@@ -99,10 +96,14 @@ func (e *engine) takeWorkspace() *workspace {
 	return w
 }
 
+// putWorkspace also drops unused bulk memory. Before a call it isn't known whether that call needs it.
 func (e *engine) putWorkspace(w *workspace) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.idle = append(e.idle, w)
+	for _, w := range e.idle {
+		w.dropUnusedBulk()
+	}
 }
 
 func (w *workspace) dropUnusedBulk() {
