@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -119,7 +121,7 @@ func (b *benchJob) checkPlot(s *space) error {
 	case !slices.Contains([]string{"png", "svg", "pdf"}, plotFormat(b.plot)):
 		return usagef("-plot needs a name that ends in .png, .svg or .pdf")
 	}
-	return b.checkOutput(b.plot)
+	return cmp.Or(b.checkOutput(b.plot), checkNotInput(b.plot, slices.Collect(maps.Values(b.Want))))
 }
 
 // draw plots a line for each candidate, of its kernel's time over the swept number.

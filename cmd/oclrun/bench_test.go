@@ -93,6 +93,8 @@ func TestBenchSearches(t *testing.T) {
 
 	f.python("a = np.arange(16.).reshape(4, 4)\nnp.save('c.npy', a @ a)")
 	f.wantStages(f.bench(0, "p.cl n=4 a=ramp b=ramp -kernel strided -D STEP=2,1 -want c=c.npy"), map[string]string{"strided STEP=2": "check", "strided STEP=1": ""})
+	f.write("c.png", "a reference")
+	f.oclrun(1, "bench p.cl n=4,8 -kernel naive -D STEP=1 -want c=c.png -plot ./c.png", "would replace the input c.png")
 	f.oclrun(1, "bench p.cl n=4 -kernel naive -D STEP=1 -local 1x1,2x2 -want c=c.npy", "naive local=2x2 failed (check): c: element 0 is")
 }
 

@@ -34,7 +34,7 @@ func checkNotInput(output string, inputs []string) error {
 	}
 	for _, input := range inputs {
 		if info, err := os.Stat(input); err == nil && os.SameFile(info, target) {
-			return fmt.Errorf("the output %s would replace the input %s; choose another file with -o", output, input)
+			return fmt.Errorf("the output %s would replace the input %s; choose another file", output, input)
 		}
 	}
 	return nil

@@ -15,7 +15,10 @@
 package exec
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -83,9 +86,20 @@ func (h *Handle) Signature() *sig.Kernel {
 	return h.kernel.planner.Sig
 }
 
-// Fingerprint stands for the kernel's code among builds that differ only in macros. It is "" if that isn't known.
-func (h *Handle) Fingerprint() string {
-	return h.kernel.Program().Origin.Fingerprint(h.Signature().Name)
+// LaunchKey stands for all of a planned launch but its arrays' content, among builds that differ only in macros.
+// It is the same in every process, and "" if the kernel's share of the source isn't known.
+func (h *Handle) LaunchKey(p *plan.Plan) string {
+	code := h.kernel.Program().Origin.Fingerprint(p.Sig.Name)
+	if code == "" {
+		return ""
+	}
+	key := sha256.New()
+	fmt.Fprintln(key, p.Device.Info.Index, p.Sig.Name, code, p.Whole)
+	for i := range p.Args {
+		a := &p.Args[i]
+		fmt.Fprintln(key, a.Kind, a.Bytes, a.Sampler, a.Size, a.Image, a.Stores, a.IsOut(), a.Route.Way)
+	}
+	return hex.EncodeToString(key.Sum(nil))
 }
 
 // hold keeps the kernel's program and device open, until Program.Leave.

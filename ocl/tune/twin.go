@@ -5,7 +5,6 @@ import (
 	"hash/maphash"
 
 	"github.com/oclrun/oclrun/internal/exec"
-	"github.com/oclrun/oclrun/internal/plan"
 )
 
 var contentSeed = maphash.MakeSeed()
@@ -14,30 +13,27 @@ var contentSeed = maphash.MakeSeed()
 // same code, and get the same sizes, values and data. Only the first is timed. Each is still launched and checked, since
 // Check may tell them apart.
 func (h *harness) twinKey(c Candidate) string {
-	code := (*exec.Handle)(h.kernel).Fingerprint()
-	if code == "" || h.inputs.restoreInputs() != nil {
+	if len(c.Defines)+len(c.Values) == 0 { // twins differ in those
 		return ""
 	}
-	key := fmt.Sprintln(c.Variant, c.Local, code, h.plan.Whole)
+	launch := (*exec.Handle)(h.kernel).LaunchKey(h.plan)
+	if launch == "" || h.inputs.restoreInputs() != nil {
+		return ""
+	}
+	key := fmt.Sprintln(c.Variant, c.Local, launch)
 	for i := range h.plan.Args {
 		a := &h.plan.Args[i]
-		content, ok := contentOf(a)
-		if !ok {
+		if !a.IsArray() || a.IsOut() || a.Size == 0 {
+			continue
+		}
+		if a.IsOpaque() {
 			return ""
 		}
-		key += fmt.Sprintln(a.Kind, maphash.Bytes(contentSeed, content), a.Sampler, a.Size, a.Image, a.Stores, a.IsOut(), a.Route.Way)
+		content, err := copyOf(a)
+		if err != nil {
+			return ""
+		}
+		key += fmt.Sprintln(maphash.Bytes(contentSeed, content.data))
 	}
 	return key
-}
-
-// contentOf returns the bytes that an argument brings to a launch.
-func contentOf(a *plan.Argument) (_ []byte, ok bool) {
-	if !a.IsArray() || a.IsOut() || a.Size == 0 {
-		return a.Bytes, true
-	}
-	if a.IsOpaque() {
-		return nil, false
-	}
-	s, err := copyOf(a)
-	return s.data, err == nil
 }
