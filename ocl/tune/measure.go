@@ -141,15 +141,19 @@ func (s *series) result(opts Options) Result {
 	return r
 }
 
-// measure repeats some work until its kernel time is stable.
-func measure(ctx context.Context, opts Options, repeat func() (times, error)) (Result, error) {
+// patience is how long Measure goes on though its times look stable. On a CPU, a kernel can keep one speed for tens of
+// milliseconds and then take half or twice as long. A search has too many candidates to wait for that.
+const patience = 400 * time.Millisecond
+
+// measure repeats some work until its kernel time is stable, and some least time has passed.
+func measure(ctx context.Context, opts Options, least time.Duration, repeat func() (times, error)) (Result, error) {
 	var all series
 	const fewest, most = 3, 10_000
-	deadline := time.Now().Add(cmp.Or(opts.Time, time.Second))
+	start, limit := time.Now(), cmp.Or(opts.Time, time.Second)
 	nextLook := 10 // at ever longer intervals, since looking sorts all the times
-	for n := 0; n < fewest || n < most && time.Now().Before(deadline); n++ {
+	for n := 0; n < fewest || n < most && time.Since(start) < limit; n++ {
 		if n == nextLook {
-			if settled(all.kernels) {
+			if time.Since(start) >= least && settled(all.kernels) {
 				break
 			}
 			nextLook += nextLook / 2
@@ -168,14 +172,14 @@ func measure(ctx context.Context, opts Options, repeat func() (times, error)) (R
 
 var errNoContext = errors.New("tune: the context is nil; pass context.Background()")
 
-// Measure warms the kernel up, then launches it until its time is stable. args
-// are those of Kernel.Run.
+// Measure warms the kernel up, then launches it until its time is stable, but for at least 0.4 s or 10,000 launches
+// if Options.Time allows. args are those of Kernel.Run.
 func Measure(ctx context.Context, k *ocl.Kernel, opts Options, args ...any) (r Result, err error) {
 	if ctx == nil {
 		return r, errNoContext
 	}
 	err = withHarness(k, args, func(h *harness) (err error) {
-		r, err = measure(ctx, opts, h.launch)
+		r, err = measure(ctx, opts, patience, h.launch)
 		return err
 	})
 	return r, err

@@ -128,7 +128,7 @@ func (s *Space) try(ctx context.Context, c Candidate, timed map[string]Trial) Tr
 			key := h.twinKey(c)
 			if twin, ok := timed[key]; ok {
 				t.Result, t.SameAs = twin.Result, twin.Candidate.String()
-			} else if t.Result, err = measure(ctx, s.Measure, h.launch); err == nil && key != "" {
+			} else if t.Result, err = measure(ctx, s.Measure, 0, h.launch); err == nil && key != "" {
 				timed[key] = t
 			}
 			return err

@@ -24,7 +24,7 @@ func MeasureFunc(ctx context.Context, opts Options, f func(run RunFunc) error) (
 	if _, err := callOnce(f); err != nil { // a driver may compile in the first launch
 		return Result{}, err
 	}
-	return measure(ctx, opts, func() (times, error) { return callOnce(f) })
+	return measure(ctx, opts, patience, func() (times, error) { return callOnce(f) })
 }
 
 // A RunFunc is Kernel.Run, timed.

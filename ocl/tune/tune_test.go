@@ -56,6 +56,21 @@ func TestMeasure(t *testing.T) {
 	ot.Equal(t, got, constant(1))
 }
 
+func TestAStableStartDoesNotEndAMeasurement(t *testing.T) {
+	for least, want := range map[time.Duration]time.Duration{0: 200, time.Hour: 100} {
+		runs := 0
+		r := ot.Must(measure(t.Context(), Options{Time: time.Hour}, least, func() (times, error) {
+			if runs++; runs <= 50 {
+				return times{kernel: 200}, nil
+			}
+			return times{kernel: 100}, nil
+		}))
+		if r.Kernel.Median != want || !r.Stable {
+			t.Errorf("with at least %v: %+v", least, r)
+		}
+	}
+}
+
 func TestStatistics(t *testing.T) {
 	if got := summarize([]time.Duration{9, 1, 1000, 5, 7}); got != (Timing{Median: 7, Spread: 4}) {
 		t.Errorf("got %+v", got)
