@@ -67,6 +67,7 @@ var table = []struct {
 		// Before version 7 its CPU drivers fail a command only after a failed user event.
 		t.HidesNoFailure = i.SharesMemory && poclVersion(i) > 0 && poclVersion(i) < 7
 		t.GroupOnThreadStack = i.SharesMemory // and it reports the same private size for every kernel
+		t.BuildsShareFiles = i.SharesMemory   // pocl_binary.c reads them without asking whether they are still there
 	}},
 	{isPoCLBefore7, func(t *Traits, _ *Info) {
 		t.LoneImageBufferCrashes = true // it goes from the image to its buffer only while it sorts several

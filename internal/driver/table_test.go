@@ -36,15 +36,15 @@ func TestTraitsOfEachDriver(t *testing.T) {
 		},
 		"PoCL 3": {
 			device(pocl, "OpenCL 3.0 PoCL 3.1+debian  Linux", "cpu", true, 0),
-			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites LoneImageBufferCrashes GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_ LosesVariables",
+			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly OverlapAborts UsesHostMemory HostMemoryIsCoherent ConcurrentWrites LoneImageBufferCrashes GroupOnThreadStack CompilesPerShape BinaryIsCostly BuildsShareFiles BuiltInPrefix=_cl_ LosesVariables",
 		},
 		"PoCL 6": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", true, 0),
-			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites LoneImageBufferCrashes GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed HidesNoFailure AllocatesAtOnce WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites LoneImageBufferCrashes GroupOnThreadStack CompilesPerShape BinaryIsCostly BuildsShareFiles BuiltInPrefix=_cl_",
 		},
 		"PoCL 7": {
 			device(pocl, "OpenCL 3.0 PoCL 7.1  Linux", "cpu", true, 0),
-			"StartsUnflushed AllocatesAtOnce SubBufferChangesRace WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuiltInPrefix=_cl_",
+			"StartsUnflushed AllocatesAtOnce SubBufferChangesRace WakesSlowly UsesHostMemory HostMemoryIsCoherent ConcurrentWrites GroupOnThreadStack CompilesPerShape BinaryIsCostly BuildsShareFiles BuiltInPrefix=_cl_",
 		},
 		"PoCL-Remote": {
 			device(pocl, "OpenCL 3.0 PoCL 6.0  Linux", "cpu", false, 0),

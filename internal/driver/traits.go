@@ -86,6 +86,9 @@ type Traits struct {
 	// BinaryIsCostly says that an executable's binary takes long to get, for each
 	// of its kernels, while a compiled object's does not.
 	BinaryIsCostly bool
+	// BuildsShareFiles says that all builds of one text, in any process, have the same files in PoCL's cache folder,
+	// and that a build or a request for a binary may crash while another replaces one.
+	BuildsShareFiles bool
 	// BuiltInPrefix is what the compiler puts before the name of a kernel that is
 	// called like a built-in function.
 	BuiltInPrefix string

@@ -38,6 +38,7 @@ func refusal(d *rt.Device, p cl.Program, text string, err error) error {
 }
 
 func compileSource(d *rt.Device, text, flags string, object bool) (cl.Program, error) {
+	defer takeTurn(d, text)()
 	p, err := d.Context.ProgramFromSource(text)
 	if err != nil {
 		return 0, err
@@ -70,6 +71,7 @@ func (r *recipe) finish(d *rt.Device, object cl.Program) (cl.Program, error) {
 	if !r.link {
 		return object, nil
 	}
+	defer takeTurn(d, r.text)()
 	all := []cl.Program{object}
 	defer func() {
 		for _, p := range all {

@@ -77,7 +77,10 @@ func (o *origin) compileFirst(d *rt.Device) (cl.Program, error) {
 	}
 	o.warnings = compilerWarnings(d, p, o.text)
 	if o.cacheObject {
-		if data, err := p.Binary(); err == nil {
+		end := takeTurn(d, o.text)
+		data, err := p.Binary()
+		end()
+		if err == nil {
 			o.cache.Put(o.key, entry{isObject: true, warnings: o.warnings, binary: data}.encode())
 		}
 	}
@@ -90,7 +93,9 @@ func (o *origin) restore(d *rt.Device) cl.Program {
 	if !ok || e.isObject && !o.link {
 		return 0
 	}
+	end := takeTurn(d, o.text)
 	p, err := loadBinary(d, e.binary, o.recipe.flags, o.library || e.isObject)
+	end()
 	if err == nil && e.isObject {
 		p, err = o.finish(d, p)
 	}
@@ -124,15 +129,17 @@ func (o *origin) binary(p *rt.Program) (_ []byte, err error) {
 
 // readBinary asks the driver for the binary of p, or of a second build of it.
 func (o *origin) readBinary(p *rt.Program, again bool) ([]byte, error) {
-	if !again && !o.keepsHandleUnread() {
-		return p.Binary(p.Handle)
+	handle := p.Handle
+	if again || o.keepsHandleUnread() {
+		second, err := o.compile(p.Dev)
+		if err != nil {
+			return nil, err
+		}
+		defer second.Release()
+		handle = second
 	}
-	second, err := o.compile(p.Dev)
-	if err != nil {
-		return nil, err
-	}
-	defer second.Release()
-	return p.Binary(second)
+	defer takeTurn(p.Dev, o.text)()
+	return p.Binary(handle)
 }
 
 // Save implements built.Origin. A failure is only a later miss.
