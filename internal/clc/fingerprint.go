@@ -26,9 +26,9 @@ func (u *Unit) Fingerprint(kernel string) string {
 	for at, token := range src.Tokens {
 		for ; len(pragmas) > 0 && pragmas[0].Before == at; pragmas = pragmas[1:] {
 			switch p := pragmas[0]; {
-			case p.Args[0].Text == "OPENCL" || p.Args[0].Text == "pack": // they last
-			case dropped[at]:
+			case dropped[at] && isLoopHint(p):
 				continue
+			case p.Args[0].Text == "OPENCL" || p.Args[0].Text == "pack":
 			case slices.ContainsFunc(p.Args[1:], func(t cpp.Token) bool { return t.Kind == cpp.Ident }):
 				return "" // the compiler may expand it, as in "#pragma unroll STEPS"
 			}
@@ -39,6 +39,12 @@ func (u *Unit) Fingerprint(kernel string) string {
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// isLoopHint reports whether a pragma is for the next loop alone. Any other may last into later functions.
+func isLoopHint(p cpp.Pragma) bool {
+	name := p.Args[0].Text
+	return name == "unroll" || name == "nounroll" || name == "clang" && len(p.Args) > 1 && p.Args[1].Text == "loop"
 }
 
 // unreachable returns the definitions of the functions that neither a kernel names, nor any code that it reaches.

@@ -26,6 +26,9 @@ type Set struct {
 	Err        error
 }
 
+// KeyOf returns the key of the program that a source would give, and compiles nothing. Package program sets it.
+var KeyOf func(source string, s Set) (string, error)
+
 // Option is one build option. The public type is defined over it.
 type Option struct {
 	set *Set

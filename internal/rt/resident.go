@@ -118,9 +118,19 @@ func (d *Device) newResident(c Content, fill func(*MemHandle) error) (*MemHandle
 
 // View returns a handle to size bytes of m from offset.
 func (m *Mem) View(offset, size int) (*MemHandle, error) {
-	d := m.Dev
 	v := &Mem{Offset: m.Offset + offset, Size: size, Elem: m.Elem, ReadOnly: m.ReadOnly, WriteOnly: m.WriteOnly}
 	v.isWhole = m.isWhole && size == m.Size
+	return m.open(v, m.handleOfPart)
+}
+
+// Reopen returns a handle to m's bytes that outlives m, and serves only for transfers.
+func (m *Mem) Reopen() (*MemHandle, error) {
+	return m.open(&Mem{Offset: m.Offset, Size: m.Size, Elem: m.Elem}, func(*Mem) (cl.Mem, error) { return m.Store(), nil })
+}
+
+// open registers v, a part of m, with the handle that it is given.
+func (m *Mem) open(v *Mem, handleOf func(*Mem) (cl.Mem, error)) (*MemHandle, error) {
+	d := m.Dev
 	// Another goroutine may close m at any moment.
 	if m.ref.Closed() || !d.Acquire() {
 		return nil, queue.ErrClosedBuffer
@@ -130,7 +140,7 @@ func (m *Mem) View(offset, size int) (*MemHandle, error) {
 		return nil, queue.ErrClosedBuffer
 	}
 	var err error
-	if v.Handle, err = m.handleOfPart(v); err != nil {
+	if v.Handle, err = handleOf(v); err != nil {
 		d.Memory.Release(m.allocation)
 		d.Release()
 		return nil, err

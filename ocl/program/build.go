@@ -65,9 +65,8 @@ func (r request) buildFor(t *target) (*rt.Program, error) {
 	return p, nil
 }
 
-// attempt builds with header ahead of the sources.
-func (r request) attempt(t *target, header string) (p *rt.Program, err error) {
-	var sources []cpp.Source
+// allSources returns the libraries' header, the defines and the user's sources.
+func (r request) allSources(t *target, header string) (sources []cpp.Source) {
 	if len(t.libs) > 0 {
 		sources = append(sources, cpp.Source{Name: librariesName, Text: header + endOfHeaders})
 	}
@@ -77,7 +76,12 @@ func (r request) attempt(t *target, header string) (p *rt.Program, err error) {
 	for _, s := range r.sources {
 		sources = append(sources, cpp.Source{Name: cmp.Or(s.Name, "<source>"), Text: s.Text})
 	}
-	err = t.agree(sources, r.fs, func(src *reading) (err error) {
+	return sources
+}
+
+// attempt builds with header ahead of the sources.
+func (r request) attempt(t *target, header string) (p *rt.Program, err error) {
+	err = t.agree(r.allSources(t, header), r.fs, func(src *reading) (err error) {
 		u := &unit{target: t, request: r, src: src}
 		if src.failure != nil {
 			return u.explain(src.failure)

@@ -13,6 +13,7 @@ import (
 	"github.com/oclrun/oclrun/internal/clc/cpp"
 	"github.com/oclrun/oclrun/internal/config"
 	"github.com/oclrun/oclrun/internal/driver"
+	"github.com/oclrun/oclrun/internal/option"
 	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/rt/built"
 )
@@ -83,6 +84,19 @@ func (u *unit) key() built.Key {
 
 // Key implements built.Origin.
 func (o *origin) Key() built.Key { return o.key }
+
+func init() { option.KeyOf = keyOf }
+
+func keyOf(source string, s option.Set) (key string, err error) {
+	r := request{sources: []Source{{Text: source}}}
+	err = withTarget(s, func(t *target) error {
+		return t.agree(r.allSources(t, headers(t.libs)), nil, func(src *reading) error {
+			key = fmt.Sprintf("%x", (&unit{target: t, request: r, src: src}).key())
+			return src.failure
+		})
+	})
+	return key, err
+}
 
 // identify returns what is the same for a program on every machine.
 func (u *unit) identify() string {

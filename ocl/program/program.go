@@ -106,19 +106,29 @@ type target struct {
 
 // produce resolves opts, and wraps the program that f gets from the device's cache.
 func produce(opts []Option, f func(*target) (*rt.Program, error)) (h *rt.ProgramHandle, err error) {
-	defer func() {
-		if _, plain := err.(*BuildError); err != nil && !plain && !errors.Is(err, device.ErrNoDevice) {
-			err = fmt.Errorf("ocl: %w", err)
+	err = withTarget(option.Merge(opts), func(t *target) error {
+		p, err := f(t)
+		if err == nil {
+			h = rt.NewProgramHandle(p)
 		}
-	}()
-	t := &target{Set: option.Merge(opts)}
+		return err
+	})
+	if _, plain := err.(*BuildError); err != nil && !plain && !errors.Is(err, device.ErrNoDevice) {
+		err = fmt.Errorf("ocl: %w", err)
+	}
+	return h, err
+}
+
+// withTarget calls f while it holds the device and the libraries that s names.
+func withTarget(s option.Set, f func(*target) error) error {
+	t := &target{Set: s}
 	if t.Err != nil {
-		return nil, t.Err
+		return t.Err
 	}
 	for _, l := range t.Libraries {
 		lib, err := l.Acquire()
 		if err != nil {
-			return nil, fmt.Errorf("link: %w", err)
+			return fmt.Errorf("link: %w", err)
 		}
 		defer lib.Leave()
 		if !slices.Contains(t.libs, lib) {
@@ -126,14 +136,10 @@ func produce(opts []Option, f func(*target) (*rt.Program, error)) (h *rt.Program
 		}
 	}
 	if err := t.open(); err != nil {
-		return nil, err
+		return err
 	}
 	defer t.dev.Release()
-	p, err := f(t)
-	if err != nil {
-		return nil, err
-	}
-	return rt.NewProgramHandle(p), nil
+	return f(t)
 }
 
 func (t *target) open() (err error) {

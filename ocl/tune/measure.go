@@ -77,7 +77,7 @@ func withHarness(k *ocl.Kernel, args []any, f func(*harness) error) (err error) 
 	if h.plan, err = planOf(k, args); err != nil {
 		return err
 	}
-	if h.inputs, err = takeSnapshot(h.plan, nil); err != nil {
+	if h.inputs, err = takeSnapshot(h.plan); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, h.inputs.restoreAll()) }()
@@ -135,10 +135,14 @@ func (s *series) result(opts Options) Result {
 		Runs: len(s.totals), Stable: settled(s.kernels),
 		Upload: summarize(s.uploads), Kernel: summarize(s.kernels), Download: summarize(s.downloads), Total: summarize(s.totals),
 	}
+	r.setRates(opts)
+	return r
+}
+
+func (r *Result) setRates(opts Options) {
 	if ns := float64(r.Kernel.Median); ns > 0 {
 		r.GBPerSecond, r.GFlopsPerSecond = opts.Bytes/ns, opts.Flops/ns
 	}
-	return r
 }
 
 // patience is how long Measure goes on though its times look stable. On a CPU, a kernel can keep one speed for tens of

@@ -56,11 +56,11 @@ func (s *Space) points(candidates []Candidate) [][]float64 {
 		add(func(c Candidate) float64 { return learn.Scaled(c.Defines[name]) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Values)) {
-		places := map[string]float64{}
+		places := map[any]float64{}
 		for i, v := range s.Values[name] {
-			places[textOf(v)] = float64(i)
+			places[v] = float64(i)
 		}
-		add(func(c Candidate) float64 { return places[textOf(c.Values[name])] })
+		add(func(c Candidate) float64 { return places[c.Values[name]] })
 	}
 	for d := range 3 {
 		add(func(c Candidate) float64 { return learn.Scaled(slices.Concat(c.Local, []int{1, 1, 1})[d]) })

@@ -59,8 +59,7 @@ func (o Outcome) String() string {
 	var text strings.Builder
 	printFastest(&text, timed)
 	for _, t := range failed[:min(len(failed), maxFailures)] {
-		reason, _, _ := strings.Cut(t.Error, "\n")
-		fmt.Fprintf(&text, "%v failed its %s: %s\n", t.Candidate, t.Failed, reason)
+		fmt.Fprintf(&text, "%v failed its %s: %s\n", t.Candidate, t.Failed, t.reason())
 	}
 	fmt.Fprintf(&text, "trials: %d timed, %d failed", len(timed), len(failed))
 	if same := len(o.Trials) - len(timed) - len(failed); same > 0 {
@@ -70,6 +69,12 @@ func (o Outcome) String() string {
 		text.WriteString("; not every candidate was tried")
 	}
 	return text.String()
+}
+
+// reason returns the line of Error that says most: a compiler's first error, or else the first.
+func (t Trial) reason() string {
+	lines := strings.Split(t.Error, "\n")
+	return lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error:") }), 0)]
 }
 
 func printFastest(text *strings.Builder, timed []Trial) {

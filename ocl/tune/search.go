@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/oclrun/oclrun/internal/option"
@@ -18,7 +17,7 @@ import (
 //
 // It stores its trials, and a later search of the same problem on a like device
 // reuses them: it tries only candidates that are new or had failed, and checks the winner again.
-// A variant is tried afresh once an included file, a library or the driver's settings have changed its code.
+// A candidate is tried afresh once an included file, a library or the driver's settings have changed its code.
 //
 // If ctx ends, or no candidate is right, it returns the trials so far, and any
 // best of them, with an error.
@@ -40,19 +39,125 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 		defer dev.Close()
 	}
 	opened := (*rt.Handle)(dev).Device()
-	store := openStore(&s, dev.Info().Identity, opened != nil && opened.Options.Check.On)
-	store.dropOutdated(&s)
-	o := s.explore(ctx, candidates, store)
+	run := &search{Space: &s, units: dev.Info().ComputeUnits, start: time.Now(), timed: map[string]Trial{}}
+	run.store = openStore(&s, dev.Info().Identity, opened != nil && opened.Options.Check.On)
+	return run.chooseBest(ctx, run.explore(ctx, candidates))
+}
+
+// A search is the state of one call of Search.
+type search struct {
+	*Space
+	store *store
+	units int // the device's compute units
+	start time.Time
+	tried int
+	timed map[string]Trial // by their twinKey
+}
+
+// explore goes through the candidates until a limit is reached, and then adds the others' stored times.
+func (s *search) explore(ctx context.Context, candidates []Candidate) (o Outcome) {
+	limit := min(cmp.Or(s.MaxTrials, len(candidates)), len(candidates))
+	bar := progress.New(s.Progress, s.Name, limit)
+	defer bar.Close()
+	order, stored := s.order(candidates), s.stored(candidates)
+	var failedBefore []int // places in o.Trials
+	for len(o.Trials) < limit && ctx.Err() == nil {
+		i := order.Next()
+		t, ok := stored[i]
+		if !ok {
+			if t, ok = s.tryInTime(ctx, candidates[i]); !ok {
+				break
+			}
+		}
+		if t.Reused && t.Failed != "" {
+			failedBefore = append(failedBefore, len(o.Trials))
+		} else {
+			bar.Step()
+		}
+		delete(stored, i)
+		order.Tell(i, t.cost())
+		o.Trials = append(o.Trials, t)
+	}
+	// What failed may work now, if the reference has been mended. It comes last, or it could use up every budget.
+	for _, at := range failedBefore {
+		t, ok := s.tryInTime(ctx, o.Trials[at].Candidate)
+		if !ok {
+			break
+		}
+		o.Trials[at] = t
+		bar.Step()
+	}
+	for i := range candidates {
+		if t, ok := stored[i]; ok && t.Failed == "" {
+			o.Trials = append(o.Trials, t)
+		}
+	}
+	o.Complete = len(o.Trials) == len(candidates)
+	return o
+}
+
+// stored returns the trials of earlier searches that still hold, by their candidates' places.
+func (s *search) stored(candidates []Candidate) map[int]Trial {
+	all := map[int]Trial{}
+	if s.Fresh || len(s.store.entries) == 0 {
+		return all
+	}
+	for i, c := range candidates {
+		e, ok := s.store.find(c, s.programOf)
+		if !ok {
+			continue
+		}
+		e.Trial.Result.setRates(s.Measure)
+		all[i] = e.Trial
+		if e.Twin != "" && e.Trial.SameAs == "" {
+			s.timed[e.Twin] = e.Trial
+		}
+	}
+	return all
+}
+
+// tryInTime makes and stores c's trial, unless the budget or ctx has ended.
+func (s *search) tryInTime(ctx context.Context, c Candidate) (_ Trial, ok bool) {
+	if ctx.Err() != nil || s.Budget > 0 && time.Since(s.start) > s.Budget && s.tried > 0 {
+		return Trial{}, false
+	}
+	s.tried++
+	t, twin := s.try(ctx, c)
+	if ctx.Err() != nil {
+		return Trial{}, false
+	}
+	s.record(t, twin)
+	return t, true
+}
+
+func (s *search) record(t Trial, twin string) {
+	s.store.record(entry{t.Candidate.String(), s.programOf(t.Candidate), twin, t})
+}
+
+// unreadable is the program of a candidate that can't be preprocessed.
+const unreadable = "none"
+
+// programOf returns the entry.Program of a trial that is made now.
+func (s *search) programOf(c Candidate) string {
+	key, err := option.KeyOf(s.Variants[s.variant(c.Variant)].Source, option.Merge(s.buildOptions(c)))
+	if err != nil {
+		return unreadable
+	}
+	return fmt.Sprint(key, " ", s.units)
+}
+
+// chooseBest takes the fastest trial. It checks a stored one again, since the reference may have changed.
+func (s *search) chooseBest(ctx context.Context, o Outcome) (Outcome, error) {
 	for ctx.Err() == nil {
 		best := fastest(o.Trials)
 		if best == nil {
 			return o, fmt.Errorf("tune: none of %d candidates is right; the first, %v, failed its %s: %s", len(o.Trials), o.Trials[0].Candidate, o.Trials[0].Failed, o.Trials[0].Error)
 		}
 		if best.Reused {
-			// An included file or the reference may have changed.
-			if again := s.try(ctx, best.Candidate, nil); again.Failed != "" && ctx.Err() == nil {
-				*best = again
-				store.record(&s, again)
+			if again := s.verify(best.Candidate, func(*harness) error { return nil }); again.Failed != "" {
+				if *best = again; ctx.Err() == nil { // or else that may be why it failed
+					s.record(again, "")
+				}
 				continue
 			}
 		}
@@ -66,39 +171,6 @@ func Search(ctx context.Context, s Space) (Outcome, error) {
 	return o, fmt.Errorf("tune: %w", ctx.Err())
 }
 
-// explore tries candidates until a limit is reached, and then adds the others' stored trials.
-func (s *Space) explore(ctx context.Context, candidates []Candidate, store *store) (o Outcome) {
-	limit := min(cmp.Or(s.MaxTrials, len(candidates)), len(candidates))
-	bar := progress.New(s.Progress, s.Name, limit)
-	defer bar.Close()
-	start, order, timed := time.Now(), s.order(candidates), map[string]Trial{}
-	done := make([]bool, len(candidates))
-	for len(o.Trials) < limit && ctx.Err() == nil {
-		i := order.Next()
-		// What failed may work now: an included file or the reference may have been mended.
-		t, stored := store.find(candidates[i])
-		if !stored || t.Failed != "" {
-			if s.Budget > 0 && time.Since(start) > s.Budget && len(o.Trials) > 0 {
-				break
-			}
-			if t = s.try(ctx, candidates[i], timed); ctx.Err() != nil {
-				break
-			}
-			store.record(s, t)
-		}
-		order.Tell(i, t.cost())
-		o.Trials, done[i] = append(o.Trials, t), true
-		bar.Step()
-	}
-	for i, c := range candidates {
-		if t, stored := store.find(c); !done[i] && stored && t.Failed == "" {
-			o.Trials = append(o.Trials, t)
-		}
-	}
-	o.Complete = len(o.Trials) == len(candidates)
-	return o
-}
-
 func fastest(trials []Trial) (best *Trial) {
 	for i := range trials {
 		if t := &trials[i]; t.Failed == "" && (best == nil || t.Result.Kernel.Median < best.Result.Kernel.Median) {
@@ -106,56 +178,4 @@ func fastest(trials []Trial) (best *Trial) {
 		}
 	}
 	return best
-}
-
-// try builds, launches and checks c. Unless timed is nil it then measures c, or finds a twin's result there.
-func (s *Space) try(ctx context.Context, c Candidate, timed map[string]Trial) Trial {
-	t, stage := Trial{Candidate: c}, Build
-	err := s.withKernel(c, func(k *ocl.Kernel) error {
-		args := slices.Clone(s.Args(c))
-		if c.Local != nil {
-			args = append(args, ocl.LocalSize(c.Local...))
-		}
-		stage = Launch
-		return withHarness(k, args, func(h *harness) (err error) {
-			if err := s.Check(); err != nil {
-				stage = Check
-				return err
-			}
-			if timed == nil {
-				return nil
-			}
-			key := h.twinKey(c)
-			if twin, ok := timed[key]; ok {
-				t.Result, t.SameAs = twin.Result, twin.Candidate.String()
-			} else if t.Result, err = measure(ctx, s.Measure, 0, h.launch); err == nil && key != "" {
-				timed[key] = t
-			}
-			return err
-		})
-	})
-	if err != nil {
-		t.Failed, t.Error = stage, err.Error()
-	}
-	return t
-}
-
-func (s *Space) withKernel(c Candidate, f func(*ocl.Kernel) error) error {
-	v := s.Variants[s.variant(c.Variant)]
-	p, err := ocl.Build(v.Source, slices.Concat(s.Build, c.Options())...)
-	if err != nil {
-		return err
-	}
-	defer p.Close()
-	if v.Kernel == "" {
-		if n := len(p.Signatures()); n != 1 {
-			return fmt.Errorf("the source has %d kernels; set Variant.Kernel", n)
-		}
-		v.Kernel = p.Signatures()[0].Name
-	}
-	k, err := p.Kernel(v.Kernel)
-	if err != nil {
-		return err
-	}
-	return f(k)
 }

@@ -40,6 +40,9 @@ func TestValuesOfAnyType(t *testing.T) {
 	s.Values["REAL"] = []any{[]int{1}}
 	_, err := Search(t.Context(), s)
 	ot.Refused(t, err, "REAL", "can't be a macro")
+	s.Values["REAL"] = []any{1, "1"}
+	_, err = Search(t.Context(), s)
+	ot.Refused(t, err, "two Values of REAL are both 1")
 	s.Values, s.Defines = map[string][]any{"A": {1}}, map[string][]int{"A": {1}}
 	_, err = Search(t.Context(), s)
 	ot.Refused(t, err, "A is in both")
@@ -124,13 +127,13 @@ func TestOutcomeAsText(t *testing.T) {
 	}
 	o := Outcome{Trials: []Trial{
 		timed("slow", 3000), timed("quickest", 2000), {SameAs: "slow"},
-		{Candidate: Candidate{Variant: "bad"}, Failed: Build, Error: "no such type\nin line 3"},
+		{Candidate: Candidate{Variant: "bad"}, Failed: Build, Error: "the build failed:\nk.cl:3: error: no such type\nin line 3"},
 	}}
 	ot.Equal(t, strings.Split(o.String(), "\n"), []string{
 		"candidate  kernel  spread  over the best",
 		"quickest   2µs     10ns    1.00×, 3 GB/s",
 		"slow       3µs     10ns    1.50×, 2 GB/s",
-		"bad failed its build: no such type",
+		"bad failed its build: k.cl:3: error: no such type",
 		"trials: 2 timed, 1 failed, 1 the same as another; not every candidate was tried",
 	})
 	alone := timed("twin", 1000)
@@ -189,4 +192,19 @@ func TestMeasureFunc(t *testing.T) {
 	ot.Equal(t, append(x, ot.Must(y.ReadAll())...), append(constant(1), constant(0)...))
 	_, err = MeasureFunc(t.Context(), quick, func(RunFunc) error { return nil })
 	ot.Refused(t, err, "launched nothing")
+}
+
+func TestMeasureFuncPutsBackWhatTheFunctionChanges(t *testing.T) {
+	dev := ot.Device(t)
+	const source = "__kernel void next(__global const float *a, __global float *b) { b[get_global_id(0)] = a[get_global_id(0)] + 1; }"
+	k := ot.Must(ot.Must(ocl.Build(source, ocl.On(dev))).Kernel("next"))
+	host, input, parent := constant(1), ot.Must(buffers.From(dev, constant(2))), ot.Must(buffers.From(dev, constant(3)))
+	ot.Must(MeasureFunc(t.Context(), quick, func(run RunFunc) error {
+		view, out := ot.Must(parent.View(1, n)), make([]float32, n)
+		defer view.Close()
+		err := errors.Join(run(k, host, out), run(k, input, out), input.Write(out), run(k, out[1:], view))
+		copy(host, out)
+		return err
+	}))
+	ot.Equal(t, slices.Concat(host, ot.Must(input.ReadAll()), ot.Must(parent.ReadAll())), slices.Concat(constant(1), constant(2), constant(3)))
 }

@@ -18,35 +18,18 @@ type snapshot []saved
 // saved is an array with a copy of its bytes, in Go's layout.
 type saved struct {
 	*plan.Argument
+	mem  *rt.Mem // of a resident array
 	data []byte
-}
-
-// An identity is equal only for the same elements of the same memory.
-type identity struct {
-	host     layout.View
-	resident *rt.Mem
-	part     layout.Part
-}
-
-func identityOf(a *plan.Argument) identity {
-	if a.Kind == plan.HostArray {
-		return identity{host: a.Host}
-	}
-	return identity{resident: exec.MemOf(a), part: *cmp.Or(a.Part(), &layout.Part{})}
 }
 
 func planOf(k *ocl.Kernel, args []any) (*plan.Plan, error) { return (*exec.Handle)(k).Plan(args) }
 
-// takeSnapshot leaves out the arrays that are known, and makes the others so. known may be nil.
-func takeSnapshot(p *plan.Plan, known map[identity]bool) (snapshot, error) {
+func takeSnapshot(p *plan.Plan) (snapshot, error) {
 	var all snapshot
 	for i := range p.Args {
 		a := &p.Args[i]
-		if !isChangeable(a) || known[identityOf(a)] {
+		if !isChangeable(a) {
 			continue
-		}
-		if known != nil {
-			known[identityOf(a)] = true
 		}
 		s, err := copyOf(a)
 		if err != nil {
@@ -57,37 +40,50 @@ func takeSnapshot(p *plan.Plan, known map[identity]bool) (snapshot, error) {
 	return all, nil
 }
 
+// canSave reports whether a is an array that copyOf can read, and that has elements.
+func canSave(a *plan.Argument) bool {
+	if a.Kind == plan.HostArray {
+		return !a.IsOpaque() && a.Host.Len() > 0
+	}
+	return a.Kind == plan.ResidentArray && a.Size > 0
+}
+
 // isChangeable reports whether a launch may change a in the caller's memory.
 func isChangeable(a *plan.Argument) bool {
-	if a.Kind == plan.HostArray {
-		return a.Stores && !a.IsOpaque() && a.Host.Len() > 0
-	}
-	return a.Kind == plan.ResidentArray && (a.Stores || a.Changes) && a.Size > 0
+	return canSave(a) && (a.Stores || a.Kind == plan.ResidentArray && a.Changes)
 }
 
 // copyOf reads an array that isn't opaque.
 func copyOf(a *plan.Argument) (saved, error) {
-	if a.Kind == plan.HostArray {
-		s := saved{a, make([]byte, a.Host.Len()*a.Host.Size)}
-		return s, layout.Raw(a.Host.Size).Pack(s.data, &a.Host, 0)
+	s := saved{Argument: a}
+	if a.Kind == plan.ResidentArray {
+		s.mem = exec.MemOf(a)
 	}
-	s := saved{a, make([]byte, a.Size)}
-	return s, rt.Do(func(o *rt.Op) error { return o.Download(s.moves()) }, rt.Use{Mem: exec.MemOf(a)})
+	return s.readAgain()
+}
+
+// readAgain returns s with the bytes that the array has now.
+func (s saved) readAgain() (saved, error) {
+	if s.Kind == plan.HostArray {
+		s.data = make([]byte, s.Host.Len()*s.Host.Size)
+		return s, layout.Raw(s.Host.Size).Pack(s.data, &s.Host, 0)
+	}
+	s.data = make([]byte, s.Size)
+	return s, rt.Do(func(o *rt.Op) error { return o.Download(s.moves()) }, rt.Use{Mem: s.mem})
 }
 
 func (s *saved) restore() error {
 	if s.Kind == plan.HostArray {
 		return layout.Raw(s.Host.Size).Unpack(s.data, &s.Host, 0, layout.Results{})
 	}
-	return rt.Do(func(o *rt.Op) error { return o.Upload(s.moves()) }, rt.Use{Mem: exec.MemOf(s.Argument), Write: true})
+	return rt.Do(func(o *rt.Op) error { return o.Upload(s.moves()) }, rt.Use{Mem: s.mem, Write: true})
 }
 
 // moves returns the transfers between a resident array and s.data.
 func (s *saved) moves() (moves []transfer.Move) {
-	mem := exec.MemOf(s.Argument)
 	part, rest, raw := cmp.Or(s.Part(), &layout.Part{View: layout.Flat(nil, s.Size, 1)}), s.data, layout.Raw(1)
 	for offset, n := range part.Runs {
-		moves = append(moves, transfer.Move{Mem: mem.Store(), Offset: mem.Offset + offset, Image: mem.Image, Host: layout.FlatBytes(rest[:n]), Codec: raw})
+		moves = append(moves, transfer.Move{Mem: s.mem.Store(), Offset: s.mem.Offset + offset, Image: s.mem.Image, Host: layout.FlatBytes(rest[:n]), Codec: raw})
 		rest = rest[n:]
 	}
 	return moves

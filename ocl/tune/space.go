@@ -132,10 +132,16 @@ func (s *Space) check() error {
 		if _, twice := s.Defines[name]; twice {
 			return fmt.Errorf("%s is in both Defines and Values", name)
 		}
+		seen := map[string]bool{}
 		for _, v := range values {
 			if err := option.Merge([]ocl.BuildOption{ocl.Define(name, v)}).Err; err != nil {
 				return err
 			}
+			text := textOf(v)
+			if seen[text] {
+				return fmt.Errorf("two Values of %s are both %s to the kernel; drop one", name, text)
+			}
+			seen[text] = true
 		}
 	}
 	return nil

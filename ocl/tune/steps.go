@@ -1,11 +1,17 @@
 package tune
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
+	"github.com/oclrun/oclrun/internal/exec"
+	"github.com/oclrun/oclrun/internal/layout"
+	"github.com/oclrun/oclrun/internal/plan"
+	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/internal/rt/core"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -36,6 +42,7 @@ type call struct {
 	launches int
 	saved    snapshot
 	known    map[identity]bool
+	views    []*rt.MemHandle // through which the saved buffers are restored
 	saving   time.Duration
 }
 
@@ -58,23 +65,67 @@ func (c *call) run(k *ocl.Kernel, args ...any) error {
 	if err != nil {
 		return err
 	}
-	saved, err := takeSnapshot(p, c.known)
-	if err != nil {
-		return err
+	for i := range p.Args {
+		if err := c.save(&p.Args[i]); err != nil {
+			return err
+		}
 	}
-	c.saved, c.saving = append(c.saved, saved...), c.saving+time.Since(start)
+	c.saving += time.Since(start)
 	t, err := timeLaunch(k, args)
 	c.upload, c.kernel, c.download = c.upload+t.upload, c.kernel+t.kernel, c.download+t.download
 	c.launches++
 	return err
 }
 
-// restore goes backwards, so that the oldest copy wins where arrays overlap. The function may have closed buffers of its own.
+// An identity is equal only for the same elements of the same memory.
+type identity struct {
+	host     layout.View
+	resident *rt.Mem
+	part     layout.Part
+}
+
+func identityOf(a *plan.Argument) identity {
+	if a.Kind == plan.HostArray {
+		return identity{host: a.Host}
+	}
+	return identity{resident: exec.MemOf(a), part: *cmp.Or(a.Part(), &layout.Part{})}
+}
+
+// save copies an array that is new to c, even if the launch only reads it: the function may change it.
+func (c *call) save(a *plan.Argument) error {
+	if !canSave(a) || c.known[identityOf(a)] {
+		return nil
+	}
+	s, err := copyOf(a)
+	if err != nil {
+		return err
+	}
+	if s.mem != nil && s.mem.Image == nil { // the function may close its own view of a buffer that lives on
+		view, err := s.mem.Reopen()
+		if err != nil {
+			return err
+		}
+		c.views = append(c.views, view)
+		s.mem, _ = view.Mem() // it has just been opened
+	}
+	c.saved, c.known[identityOf(a)] = append(c.saved, s), true
+	return nil
+}
+
+// restore goes backwards, so that the oldest copy wins where arrays overlap. The function may have closed images of its own.
 func (c *call) restore() (err error) {
 	for _, s := range slices.Backward(c.saved) {
-		if failure := s.restore(); !errors.Is(failure, core.ErrClosed) {
+		// What is unchanged isn't written: it may be read-only memory, or be read by another goroutine.
+		now, failure := s.readAgain()
+		if failure != nil || !bytes.Equal(now.data, s.data) {
+			failure = s.restore()
+		}
+		if !errors.Is(failure, core.ErrClosed) {
 			err = errors.Join(err, failure)
 		}
+	}
+	for _, view := range c.views {
+		view.Close()
 	}
 	return err
 }

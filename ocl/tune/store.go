@@ -4,35 +4,35 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/option"
-	"github.com/oclrun/oclrun/internal/rt"
 	"github.com/oclrun/oclrun/ocl/device"
-	"github.com/oclrun/oclrun/ocl/program"
 )
 
 // A store is one problem's trials on one kind of device. A problem with its file only means that candidates are tried again.
 type store struct {
 	header
-	trials map[string]Trial // by Candidate.String
-	// samples tell, by each variant's name, whether its trials are of the code that it builds today.
-	samples map[string]sample
+	// entries are by their Key, and then by their Program.
+	entries map[string]map[string]entry
 
-	path      string // of the file of format 1, or "" if nothing is to be saved
-	rewritten bool
+	path string // of the file of format 1, or "" if nothing is to be saved
+	// lead is what the file of format 2 needs before a further line, and isDamaged says that it must first be emptied.
+	lead      []byte
+	isDamaged bool
 }
 
-// A sample is one candidate that built, and its program's key. That covers what a store's path doesn't:
-// included files, libraries, and the driver's settings.
-type sample struct {
-	Candidate Candidate `json:"candidate"`
-	// Values holds the lines that define the candidate's Values, whose types JSON wouldn't keep.
-	Values string `json:"values,omitempty"`
-	Key    string `json:"key"`
+// An entry is one stored trial.
+type entry struct {
+	// Key is the candidate's text.
+	Key string `json:"key"`
+	// Program covers what a store's path doesn't: included files, libraries, the driver's settings and the compute
+	// units. It is "" for a trial of format 1.
+	Program string `json:"program"`
+	// Twin is the launch's twinKey.
+	Twin  string `json:"twin,omitempty"`
+	Trial Trial  `json:"trial"`
 }
 
 func storePath(s *Space, id device.Identity, checked bool) string {
@@ -53,67 +53,52 @@ func storePath(s *Space, id device.Identity, checked bool) string {
 }
 
 func openStore(s *Space, id device.Identity, checked bool) *store {
-	st := &store{header: header{storeVersion, s.Name, id}, trials: map[string]Trial{}, samples: map[string]sample{}, path: storePath(s, id, checked)}
+	st := &store{header: header{storeVersion, s.Name, id}, entries: map[string]map[string]entry{}, path: storePath(s, id, checked)}
 	if st.path != "" {
 		st.load()
-	}
-	if s.Fresh {
-		clear(st.trials)
-		clear(st.samples)
 	}
 	return st
 }
 
-func (st *store) find(c Candidate) (Trial, bool) {
-	t, ok := st.trials[c.String()]
-	t.Candidate, t.Reused = c, true
-	return t, ok && (t.Failed != "" || t.Result.Runs > 0)
+func (st *store) add(e entry) {
+	if e.Trial.Failed == "" && e.Trial.Result.Runs == 0 {
+		return // it is damaged, or no trial at all
+	}
+	if st.entries[e.Key] == nil {
+		st.entries[e.Key] = map[string]entry{}
+	}
+	st.entries[e.Key][e.Program] = e
 }
 
-// dropOutdated forgets the trials of each variant whose sample now builds another program.
-func (st *store) dropOutdated(s *Space) {
-	for _, v := range s.Variants {
-		old, ok := st.samples[v.Name]
-		if !ok || old.Candidate.Variant == v.Name && old.Key == s.keyOf(old) {
-			continue
-		}
-		delete(st.samples, v.Name)
-		maps.DeleteFunc(st.trials, func(_ string, t Trial) bool { return t.Candidate.Variant == v.Name })
+// find returns c's trial of the program that it builds today. One of format 1 doesn't say which program it is of, so it
+// is taken to be of that one from now on.
+func (st *store) find(c Candidate, program func(Candidate) string) (e entry, ok bool) {
+	byProgram := st.entries[c.String()]
+	if byProgram == nil {
+		return e, false
 	}
-}
-
-// keyOf returns the key that a sample's program has today, or "" if it doesn't build.
-func (s *Space) keyOf(old sample) string {
-	options := append(slices.Concat(s.Build, old.Candidate.Options()), program.Option(option.New(option.Set{Prelude: old.Values})))
-	p, err := program.Build(s.Variants[s.variant(old.Candidate.Variant)].Source, options...)
-	if err != nil {
-		return ""
+	today := program(c)
+	if old, unbound := byProgram[""]; unbound && today != unreadable {
+		delete(byProgram, "")
+		old.Program = today
+		st.record(old)
 	}
-	defer p.Close()
-	held, err := (*rt.ProgramHandle)(p).Acquire()
-	if err != nil {
-		return ""
-	}
-	defer held.Leave()
-	return fmt.Sprintf("%x", held.Origin.Key())
+	e, ok = byProgram[today]
+	e.Trial.Candidate, e.Trial.Reused = c, true
+	return e, ok
 }
 
 // record saves each trial as it ends, so that an interrupted search resumes.
-func (st *store) record(s *Space, t Trial) {
-	key, values := t.Candidate.String(), t.Candidate.Values
-	t.Candidate.Values = nil // the key has them
-	st.trials[key] = t
+func (st *store) record(e entry) {
+	if old := st.entries[e.Key][e.Program].Trial; e.Trial.Failed != "" && old.Failed == e.Trial.Failed && old.Error == e.Trial.Error {
+		return
+	}
+	e.Trial.Candidate.Values = nil // the key has them, and JSON wouldn't keep their types
+	st.add(e)
 	if st.path == "" {
 		return
 	}
-	entries := []entry{{Key: key, Trial: &t}}
-	if _, ok := st.samples[t.Candidate.Variant]; !ok && t.Failed == "" {
-		first := sample{Candidate: t.Candidate, Values: option.Merge(Candidate{Values: values}.Options()).Prelude}
-		first.Key = s.keyOf(first)
-		st.samples[t.Candidate.Variant] = first
-		entries = slices.Insert(entries, 0, entry{Sample: &first})
-	}
-	if err := st.save(entries); err != nil {
+	if err := st.save(e); err != nil {
 		slog.Debug("ocl: cannot store tuning results", "path", st.logPath(), "err", err)
 	}
 }

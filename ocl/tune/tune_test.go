@@ -211,15 +211,16 @@ func TestSampleOfFormat1(t *testing.T) {
 	right, wrong := Candidate{Variant: "plain", Defines: map[string]int{"B": 2, "A": 1}, Local: []int{8, 4}}, Candidate{Variant: "plain"}
 	want := Result{3, Timing{1, 2}, Timing{3, 4}, Timing{5, 6}, Timing{7, 8}, true, 9, 10}
 	store := openStore(s, id, false)
-	if trial, ok := store.find(right); !ok || trial.Result != want {
-		t.Errorf("got %+v", trial)
+	if e, ok := store.find(right, sampleProgram); !ok || e.Trial.Result != want {
+		t.Errorf("got %+v", e)
 	}
-	if trial, ok := store.find(wrong); !ok || trial.Failed != Check || trial.Error != "off by one" {
-		t.Errorf("got %+v", trial)
+	if e, ok := store.find(wrong, sampleProgram); !ok || e.Trial.Failed != Check || e.Trial.Error != "off by one" {
+		t.Errorf("got %+v", e)
 	}
 
+	ot.Check(t, os.Remove(store.logPath())) // it has carried them over
 	ot.Check(t, os.WriteFile(store.path, []byte(`{"version": 1, "tri`), 0o600))
-	if _, ok := openStore(s, id, false).find(right); ok {
+	if _, ok := openStore(s, id, false).find(right, sampleProgram); ok {
 		t.Error("a damaged file gave a trial")
 	}
 }

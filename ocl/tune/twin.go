@@ -1,13 +1,12 @@
 package tune
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
-	"hash/maphash"
 
 	"github.com/oclrun/oclrun/internal/exec"
 )
-
-var contentSeed = maphash.MakeSeed()
 
 // twinKey returns what twins share, or "" if it can't tell. Twins are candidates of one variant whose kernels have the
 // same code, and get the same sizes, values and data. Only the first is timed. Each is still launched and checked, since
@@ -20,7 +19,8 @@ func (h *harness) twinKey(c Candidate) string {
 	if launch == "" || h.inputs.restoreInputs() != nil {
 		return ""
 	}
-	key := fmt.Sprintln(c.Variant, c.Local, launch)
+	key := sha256.New()
+	fmt.Fprintln(key, c.Variant, c.Local, launch)
 	for i := range h.plan.Args {
 		a := &h.plan.Args[i]
 		if !a.IsArray() || a.IsOut() || a.Size == 0 {
@@ -33,7 +33,7 @@ func (h *harness) twinKey(c Candidate) string {
 		if err != nil {
 			return ""
 		}
-		key += fmt.Sprintln(maphash.Bytes(contentSeed, content.data))
+		key.Write(content.data)
 	}
-	return key
+	return hex.EncodeToString(key.Sum(nil))
 }
