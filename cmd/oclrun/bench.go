@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -35,8 +36,8 @@ var benchCommand = &command{
 		set.Func("local", "try work-groups of `SIZE,...`, such as 8x8,16x16", b.addLocals)
 		b.Want = fileFlag(set, "want", "compare an array with `NAME=FILE`, and not with the first candidate's")
 		listFlag(set, &b.Ignore, "ignore", "don't compare the arrays `NAME,...`, such as scratch memory")
-		set.Float64Var(&b.Tolerance.Relative, "rtol", 0, "allow a relative error of `R` (default: by the type)")
-		set.Float64Var(&b.Tolerance.Absolute, "atol", 0, "allow an absolute error of `A` (default: by the reference's scale)")
+		toleranceFlag(set, &b.Tolerance.Relative, "rtol", "allow a relative error of `R` (default: by the type)")
+		toleranceFlag(set, &b.Tolerance.Absolute, "atol", "allow an absolute error of `A` (default: by the reference's scale)")
 		set.DurationVar(&b.Time, "time", time.Second, "repeat a candidate for up to `DURATION`")
 		set.DurationVar(&b.timeout, "timeout", 2*time.Minute, "end a candidate after `DURATION`, its build included")
 		set.IntVar(&b.trials, "trials", 0, "try only `N` candidates, learning which are promising")
@@ -76,8 +77,6 @@ func (b *benchJob) check() error {
 	switch {
 	case b.Time <= 0 || b.timeout <= 0 || b.trials < 0 || b.Count < 0:
 		return usagef("-time, -timeout, -trials and -count must be positive")
-	case !isTolerance(b.Tolerance.Relative) || !isTolerance(b.Tolerance.Absolute):
-		return usagef("-rtol and -atol must be finite")
 	case b.benchstat && *b.asJSON:
 		return usagef("drop -json or -benchstat")
 	case b.Count > 0 && !b.benchstat:
@@ -90,7 +89,17 @@ func (b *benchJob) check() error {
 	return nil
 }
 
-func isTolerance(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+// toleranceFlag declares a flag for a field of tune.Tolerance, in which 0 would stand for the default.
+func toleranceFlag(set *flag.FlagSet, field *float64, name, usage string) {
+	set.Func(name, usage, func(text string) error {
+		x, err := strconv.ParseFloat(text, 64)
+		if err != nil || x < 0 || math.IsNaN(x) || math.IsInf(x, 0) {
+			return errors.New("it must be finite, and not negative")
+		}
+		*field = cmp.Or(x, -1)
+		return nil
+	})
+}
 
 // checkCompared refuses the names and files of -want and -ignore that don't exist.
 func (b *benchJob) checkCompared(s *space) error {
@@ -119,6 +128,9 @@ func (b *benchJob) run(out io.Writer, operands []string) error {
 		return err
 	}
 	rows, err := b.search(s)
+	if errors.Is(err, errInterrupted) && len(rows) > 0 {
+		return errors.Join(b.print(out, rows), err)
+	}
 	if err != nil {
 		return err
 	}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -18,6 +18,7 @@ import (
 	"gonum.org/v1/plot/plotutil"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/oclrun/oclrun/cmd/oclrun/internal/call"
 	"github.com/oclrun/oclrun/internal/atomicfile"
 	"github.com/oclrun/oclrun/ocl/tune"
 )
@@ -36,6 +37,9 @@ func (b *benchJob) print(out io.Writer, rows []row) error {
 	for _, r := range rows {
 		if r.Failed != "" {
 			fmt.Fprintf(out, "%s failed (%s): %s\n", r.Name, r.Failed, strings.ReplaceAll(r.Error, "\n", "\n    "))
+		}
+		for _, note := range r.Notes {
+			fmt.Fprintf(out, "note on %s: %s\n", r.Name, note)
 		}
 	}
 	return nil
@@ -121,7 +125,8 @@ func (b *benchJob) checkPlot(s *space) error {
 	case !slices.Contains([]string{"png", "svg", "pdf"}, plotFormat(b.plot)):
 		return usagef("-plot needs a name that ends in .png, .svg or .pdf")
 	}
-	return cmp.Or(b.checkOutput(b.plot), checkNotInput(b.plot, slices.Collect(maps.Values(b.Want))))
+	_, noFolder := os.Stat(filepath.Dir(b.plot))
+	return cmp.Or(noFolder, b.checkOutput(b.plot), checkNotInput(b.plot, slices.Collect(maps.Values(b.Want))))
 }
 
 // draw plots a line for each candidate, of its kernel's time over the swept number.
@@ -132,11 +137,14 @@ func (b *benchJob) draw(s *space, rows []row) error {
 	var names []string
 	lines := map[string]plotter.XYs{}
 	for _, r := range rows {
-		x, err := strconv.ParseFloat(r.Values[s.swept], 64)
+		x, err := call.ParseNumber(r.Values[s.swept])
 		if err != nil || r.Failed != "" {
 			continue
 		}
-		name := strings.Join(slices.DeleteFunc(slices.Clone(r.words), func(word string) bool { return strings.HasPrefix(word, s.swept+"=") }), " ")
+		name := strings.Join(slices.DeleteFunc(slices.Clone(r.words), func(word string) bool {
+			number, _, hasValue := strings.Cut(word, "=")
+			return hasValue && slices.Contains(s.inStep, number)
+		}), " ")
 		if lines[name] == nil {
 			names = append(names, name)
 		}

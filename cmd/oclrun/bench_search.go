@@ -5,12 +5,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -18,6 +21,8 @@ import (
 
 	"github.com/oclrun/oclrun/internal/learn"
 	"github.com/oclrun/oclrun/internal/progress"
+	"github.com/oclrun/oclrun/ocl/sigparse"
+	"github.com/oclrun/oclrun/ocl/tune"
 )
 
 // A row is what became of one candidate.
@@ -29,6 +34,8 @@ type row struct {
 	verdict
 	// Best says that no other candidate of its contest is faster, and that there are some.
 	Best bool `json:"best,omitempty"`
+	// Reference names the candidate whose results this one's were compared with.
+	Reference string `json:"reference,omitempty"`
 
 	contest int
 	words   []string
@@ -44,15 +51,17 @@ type search struct {
 	copyRates map[string]float64
 }
 
-// search returns the rows of all contests. After an interrupt it returns those that it has.
+var errInterrupted = errors.New("interrupted")
+
+// search returns the rows of all contests. After an interrupt it returns those that it has, with errInterrupted.
 func (b *benchJob) search(sp *space) (rows []row, err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
 	s := &search{benchJob: b, space: sp, copyRates: map[string]float64{}, bar: progress.New(nil, "", 1)}
 	if s.folder, err = os.MkdirTemp("", "oclrun-bench-"); err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(s.folder)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	each := min(cmp.Or(b.trials, sp.candidates), sp.candidates)
 	if total := sp.contests * each; total > 1 {
 		s.bar = progress.New(os.Stderr, filepath.Base(b.File), total)
@@ -61,8 +70,8 @@ func (b *benchJob) search(sp *space) (rows []row, err error) {
 	for contest := range sp.contests {
 		rows = append(rows, s.hold(ctx, contest, each)...)
 	}
-	if len(rows) == 0 {
-		return nil, ctx.Err()
+	if ctx.Err() != nil {
+		return rows, fmt.Errorf("%w after %d of %d candidates", errInterrupted, len(rows), sp.contests*each)
 	}
 	return rows, nil
 }
@@ -87,6 +96,9 @@ func (s *search) hold(ctx context.Context, contest, n int) (rows []row) {
 		if r.verdict = s.tryApart(ctx, &t); ctx.Err() != nil {
 			break
 		}
+		if t.HasReference && r.Failed != tune.Build {
+			s.noteReference(&r, rows[slices.IndexFunc(rows, func(r row) bool { return r.Failed == "" })])
+		}
 		if twin, ok := timed[r.Twin]; ok {
 			r.Measurements, r.SameAs = twin.Measurements, twin.Name
 		} else if r.Failed == "" && r.Twin != "" {
@@ -110,20 +122,27 @@ func (s *search) hold(ctx context.Context, contest, n int) (rows []row) {
 	return rows
 }
 
+// noteReference tells r which candidate gave its reference, and if it differs from that, why it may be right all the same.
+func (s *search) noteReference(r *row, first row) {
+	if r.Reference = first.Name; r.Failed != tune.Check || len(s.Want) > 0 {
+		return
+	}
+	r.Error += fmt.Sprintf("\nthe reference is what %s gave; if that is the wrong one, list it later or use -want", first.Name)
+	for _, p := range s.kernel(r.Kernel).Params {
+		if p.Type.Kind == sigparse.Pointer && p.Use.ReadOnly && !p.Use.Unused && paramOf(s.kernel(first.Kernel), p.Name) == nil {
+			r.Error += fmt.Sprintf("\n%s has no parameter %s, and inputs go by their names", first.Kernel, p.Name)
+		}
+	}
+}
+
 // tryApart runs a trial in a process of its own.
 func (s *search) tryApart(ctx context.Context, t *trial) (v verdict) {
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	path := filepath.Join(s.folder, "verdict")
 	defer os.Remove(path)
-	self, err := os.Executable()
-	request, failure := json.Marshal(t)
 	var said bytes.Buffer
-	if err = cmp.Or(err, failure); err == nil {
-		worker := exec.CommandContext(ctx, self, workerCommand, path)
-		worker.Stdin, worker.Stderr, worker.WaitDelay = bytes.NewReader(request), &said, time.Second // what the kernel prints is dropped
-		err = worker.Run()
-	}
+	err := runWorker(ctx, t, path, &said)
 	data, failure := os.ReadFile(path)
 	switch {
 	case failure == nil && json.Unmarshal(data, &v) == nil:
@@ -133,4 +152,23 @@ func (s *search) tryApart(ctx context.Context, t *trial) (v verdict) {
 	}
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(said.String()), "\n")
 	return verdict{Failed: crashed, Error: strings.TrimSuffix(fmt.Sprintf("its process ended with %v: %s", cmp.Or(err, failure), firstLine), ": ")}
+}
+
+// runWorker keeps the worker's input open until it has ended. What the kernel prints is dropped.
+func runWorker(ctx context.Context, t *trial, path string, stderr io.Writer) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	worker := exec.CommandContext(ctx, self, workerCommand, path)
+	worker.Stderr, worker.WaitDelay = stderr, time.Second
+	in, err := worker.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := worker.Start(); err != nil {
+		return err
+	}
+	sent := json.NewEncoder(in).Encode(t)
+	return cmp.Or(worker.Wait(), sent)
 }

@@ -27,7 +27,9 @@ type space struct {
 	outer, inner         []axis
 	contests, candidates int
 	// swept is the first number that has a list, or "".
-	swept   string
+	swept string
+	// inStep holds all the numbers that have lists.
+	inStep  []string
 	kernels []sigparse.Kernel
 }
 
@@ -113,7 +115,7 @@ func (b *benchJob) addSweep(s *space) error {
 		if len(values) == 1 || kind != sigparse.Int && kind != sigparse.Uint && kind != sigparse.Float || call.IsFile(b.Values[name]) {
 			continue
 		}
-		if lists[name] = values; s.swept == "" {
+		if lists[name], s.inStep = values, append(s.inStep, name); s.swept == "" {
 			s.swept = name
 		} else if len(values) != len(lists[s.swept]) {
 			return usagef("%s and %s are swept in step, so give them equally many values", s.swept, name)
@@ -127,6 +129,10 @@ func (b *benchJob) addSweep(s *space) error {
 		}})
 	}
 	return nil
+}
+
+func (s *space) kernel(name string) sigparse.Kernel {
+	return s.kernels[slices.IndexFunc(s.kernels, func(k sigparse.Kernel) bool { return k.Name == name })]
 }
 
 func paramOf(k sigparse.Kernel, name string) *sigparse.Param {
@@ -179,9 +185,13 @@ func (s *space) candidate(base launch, contest, n int) (l launch, words []string
 		if a.set(&l, places[i]); len(a.values) > 1 && a.name != "kernel" {
 			words = append(words, a.name+"="+a.values[places[i]])
 		}
+		if i == len(s.outer)-1 && s.swept != "" {
+			for _, name := range s.inStep[1:] {
+				words = append(words, name+"="+l.Values[name])
+			}
+		}
 	}
-	k := s.kernels[slices.IndexFunc(s.kernels, func(k sigparse.Kernel) bool { return k.Name == l.Kernel })]
-	maps.DeleteFunc(l.Values, func(name, _ string) bool { return paramOf(k, name) == nil })
+	maps.DeleteFunc(l.Values, func(name, _ string) bool { return paramOf(s.kernel(l.Kernel), name) == nil })
 	return l, slices.Insert(words, 0, l.Kernel)
 }
 

@@ -60,10 +60,11 @@ func TestBenchTimesAKernel(t *testing.T) {
 	f.oclrun(1, "bench k.cl -kernel shift,other", "choose among them")
 	f.oclrun(1, "bench none.cl", "none.cl")
 	f.oclrun(2, "bench k.cl -kernel shift w=1,2 h=1,2,3", "equally many")
+	f.oclrun(1, "bench k.cl -kernel shift w=1,2 h=1 -plot nowhere/p.png", "nowhere")
 	f.oclrun(2, "bench k.cl -kernel shift w=1 h=1 -plot p.png", "list of values")
 
 	lines := f.oclrun(0, "bench k.cl -kernel shift w=8,16 h=8,4 -time 5ms -benchstat -count 2 -plot times.svg")
-	format := regexp.MustCompile(`(?m)^BenchmarkKernel/shift/h=[84] \d+ \d+ ns/op \d+ upload-ns/op \d+ download-ns/op \S+ GB/s$`)
+	format := regexp.MustCompile(`(?m)^BenchmarkKernel/shift/h=(8/w=8|4/w=16) \d+ \d+ ns/op \d+ upload-ns/op \d+ download-ns/op \S+ GB/s$`)
 	if len(format.FindAllString(lines, -1)) != 4 || !strings.Contains(f.read("times.svg"), "kernel time") {
 		t.Errorf("got %s", lines)
 	}
@@ -96,6 +97,33 @@ func TestBenchSearches(t *testing.T) {
 	f.write("c.png", "a reference")
 	f.oclrun(1, "bench p.cl n=4,8 -kernel naive -D STEP=1 -want c=c.png -plot ./c.png", "would replace the input c.png")
 	f.oclrun(1, "bench p.cl n=4 -kernel naive -D STEP=1 -local 1x1,2x2 -want c=c.npy", "naive local=2x2 failed (check): c: element 0 is")
+}
+
+func TestBenchComparesEachNumberInItsOwnType(t *testing.T) {
+	ocltest.NotInShort(t, "it starts many processes")
+	f := newFolder(t, map[string]string{"k.cl": `
+		typedef struct { float w; ulong id; } item;
+		kernel void items(global item *q) { q[get_global_id(0)] = (item){V == 1 ? 1.00001f : 1, 0xfffffffffffffff0UL + (V == 2)}; }
+		kernel void halves(global const float *in, global half *out) { vstore_half(in[get_global_id(0)] / 3, get_global_id(0), out); }
+		kernel void floats(global const float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)] / 3; }`})
+	const args = "k.cl -kernel items -global 4 -D V=0,1,2"
+	f.wantStages(f.bench(0, args), map[string]string{"items V=0": "", "items V=1": "", "items V=2": "check"})
+	f.wantStages(f.bench(0, args+" -rtol 0"), map[string]string{"items V=0": "", "items V=1": "check", "items V=2": "check"})
+	f.wantStages(f.bench(0, "k.cl -kernel floats,halves -global 9 -D V=0"), map[string]string{"floats": "", "halves": ""})
+}
+
+func TestBenchMindsItsReference(t *testing.T) {
+	ocltest.NotInShort(t, "it starts many processes")
+	f := newFolder(t, map[string]string{"k.cl": `
+		kernel void idle(global const float *in, global float *out) {}
+		kernel void nans(global const float *in, global float *out) { out[get_global_id(0)] = NAN; }
+		kernel void right(global const float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
+		kernel void renamed(global const float *src, global float *out) { out[get_global_id(0)] = src[get_global_id(0)]; }`})
+	rows := f.bench(0, "k.cl -global 4 -kernel idle,nans,right,renamed")
+	f.wantStages(rows, map[string]string{"idle": "check", "nans": "check", "right": "", "renamed": "check"})
+	if r := rows["renamed"]; r.Reference != "right" || !strings.Contains(r.Error, "right has no parameter src") {
+		t.Errorf("got %+v", r)
+	}
 }
 
 // These kernels harm a process, so they are only for a CPU.

@@ -2,12 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
 	"os"
 	"slices"
 	"time"
@@ -48,6 +45,7 @@ type verdict struct {
 	Device string     `json:"device,omitempty"`
 	Global []int      `json:"global,omitempty"`
 	Local  []int      `json:"local,omitempty"`
+	Notes  []string   `json:"notes,omitempty"`
 	// Bytes is what the kernel reads and writes, or 0 if that isn't proved. CopyRate is the GB/s of a copy on the device.
 	Bytes        int64         `json:"bytes,omitempty"`
 	CopyRate     float64       `json:"copy_gb_per_second,omitempty"`
@@ -62,6 +60,10 @@ func work(in io.Reader, path string) error {
 	if err := json.NewDecoder(in).Decode(&t); err != nil {
 		return err
 	}
+	go func() { // the input ends if bench is killed, and then nobody would end a candidate that hangs
+		_, _ = io.Copy(io.Discard, in)
+		os.Exit(1)
+	}()
 	var v verdict
 	if stage, err := t.run(&v); err != nil {
 		v.Failed, v.Error, v.Measurements, v.Twin = stage, message(inShellTerms(err)), nil, ""
@@ -99,31 +101,8 @@ func (t *trial) run(v *verdict) (tune.Stage, error) {
 	return tune.Launch, t.measure(c, dev, v)
 }
 
-// readReference returns the arrays that the results must agree with.
-func (t *trial) readReference(dev device.Info) (map[string]array.Array, error) {
-	reference := map[string]array.Array{}
-	if t.HasReference {
-		file, err := os.Open(t.Reference)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		if err := gob.NewDecoder(file).Decode(&reference); err != nil {
-			return nil, err
-		}
-	}
-	for name, path := range t.Want {
-		numbers, err := call.ReadFile(path, dev.GlobalMemory)
-		if err != nil {
-			return nil, err
-		}
-		reference[name] = numbers
-	}
-	return reference, nil
-}
-
 // arguments makes no result shorter than its reference, so that a candidate can't pass by doing less.
-func (t *trial) arguments(k *ocl.Kernel, dev device.Info, reference map[string]array.Array) (*call.Call, error) {
+func (t *trial) arguments(k *ocl.Kernel, dev device.Info, reference map[string]array.Parts) (*call.Call, error) {
 	t.Random, t.AtLeast = true, map[string]int{}
 	for name, r := range reference {
 		t.AtLeast[name] = r.Len()
@@ -137,45 +116,10 @@ func describeLaunch(c *call.Call, v *verdict) error {
 		return err
 	}
 	summary := p.Summary()
-	v.Global, v.Local = summary.Global, summary.Local
+	v.Global, v.Local, v.Notes = summary.Global, summary.Local, c.Notes()
 	v.Bytes, _ = p.Traffic()
 	v.Twin = (*exec.Handle)(c.Kernel).LaunchKey(p) // the arrays' content is the same for a whole contest
 	return nil
-}
-
-// compare checks the results. The first candidate that passes leaves its own for the others.
-func (t *trial) compare(c *call.Call, reference map[string]array.Array) error {
-	for _, name := range slices.Sorted(maps.Keys(reference)) {
-		a, err := c.Array(name)
-		if err != nil {
-			return fmt.Errorf("%w, which the reference has", err)
-		}
-		got, err := a.Numbers()
-		if err == nil {
-			err = array.Agree(got, reference[name], t.Tolerance)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	if t.HasReference || t.Reference == "" {
-		return nil
-	}
-	own := map[string]array.Array{}
-	for _, a := range c.Results() {
-		if t.Want[a.Name] == "" && !slices.Contains(t.Ignore, a.Name) {
-			numbers, err := a.Numbers()
-			if err != nil {
-				return err
-			}
-			own[a.Name] = numbers
-		}
-	}
-	file, err := os.Create(t.Reference)
-	if err != nil {
-		return err
-	}
-	return errors.Join(gob.NewEncoder(file).Encode(own), file.Close())
 }
 
 func (t *trial) measure(c *call.Call, dev *device.Device, v *verdict) (err error) {

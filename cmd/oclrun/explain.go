@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"strings"
 )
 
 var explainCommand = &command{
@@ -49,7 +50,11 @@ func (l *launch) explain(out io.Writer, asJSON bool) error {
 		return inShellTerms(err)
 	}
 	if !asJSON {
-		_, err := fmt.Fprintln(out, withFlags(p.String()))
+		text := withFlags(p.String())
+		if l.Global == nil {
+			text = strings.Replace(text, "as asked by -global", "the size that the arrays' lengths were worked out for", 1)
+		}
+		_, err := fmt.Fprintln(out, text)
 		return err
 	}
 	e := explanation{Global: p.Global, Local: p.Local, Arrays: []explainedArray{}}

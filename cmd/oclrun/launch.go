@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -130,7 +131,13 @@ func (l *launch) prepare() (*call.Call, error) {
 		return nil, err
 	}
 	c, err := call.New(k, dev.Info(), l.Request)
-	return c, inShellTerms(err)
+	if err != nil {
+		return nil, inShellTerms(err)
+	}
+	for _, note := range c.Notes() {
+		fmt.Fprintln(os.Stderr, "oclrun: note:", note)
+	}
+	return c, nil
 }
 
 var goTerm = regexp.MustCompile(`, or ocl\.LocalSize\(\) if any will do|ocl\.(GlobalSize|LocalSize)(\([^)]*\))?|, or ocl\.(Unchecked|Over)\([^)]*\)[^,;]*|, got (plan|pixels)\.\w+`)
@@ -144,6 +151,7 @@ func (e shellError) Error() string { return withFlags(e.error.Error()) }
 
 // withFlags returns one of the library's texts with flags in place of its options.
 func withFlags(text string) string {
+	text = strings.NewReplacer(" an ocl.", " a ocl.", "float16.Float16", "half").Replace(text)
 	return goTerm.ReplaceAllStringFunc(text, func(term string) string {
 		return map[string]string{"GlobalSize": "-global", "LocalSize": "-local"}[goTerm.FindStringSubmatch(term)[1]]
 	})

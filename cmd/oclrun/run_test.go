@@ -68,6 +68,31 @@ func TestRunWorksOutLengths(t *testing.T) {
 	f.oclrun(0, "explain k.cl -kernel shift w=640 h=480 -json", `"high": 307200`, `"proved": true`)
 }
 
+func TestRunGivesResultsTheirShapes(t *testing.T) {
+	f := newFolder(t, map[string]string{"k.cl": `
+		#define XY int x = get_global_id(0), y = get_global_id(1);
+		kernel void transpose(global const int *in, global int *out, int w, int h) { XY if (x < w && y < h) out[x * h + y] = in[y * w + x]; }
+		kernel void inner(global const int *in, global int *out, int w, int h) {
+			XY if (x > 0 && x < w - 1 && y > 0 && y < h - 1) out[y * w + x] = in[(y + 1) * w + x];
+		}
+		kernel void line(global const int *coef, global const int *in, global int *out) { size_t i = get_global_id(0); out[i] = coef[0] + coef[1] * in[i]; }
+		kernel void twos(global const int *in, global int *out) { size_t i = get_global_id(0); out[i] = in[2 * i] + in[2 * i + 1]; }
+		kernel void sums(global const int *in, global int *out, local int *part, int n) {
+			int i = get_global_id(0);
+			part[get_local_id(0)] = i < n ? in[i] : 0;
+			barrier(CLK_LOCAL_MEM_FENCE);
+			if (get_local_id(0) == 0) out[get_group_id(0)] = part[0] + part[1];
+		}`})
+	f.oclrun(0, "run k.cl -kernel transpose in=ramp:3x2 w=3 h=2", "out = [[0 3] [1 4] [2 5]]\n")
+	f.oclrun(0, "run k.cl -kernel inner in=ramp:4x3 w=4 h=3", "out = [[0 0 0 0] [0 9 10 0] [0 0 0 0]]\n")
+	f.oclrun(1, "run k.cl -kernel line coef=1,2", "in=random:1024")
+	f.oclrun(0, "run k.cl -kernel line coef=1,2 in=ramp:3", "out = [1 3 5]\n")
+	f.oclrun(0, "run k.cl -kernel sums in=ramp:5 n=5 -local 2", "out = [1 5 4]\n")
+	f.oclrun(0, "run k.cl -kernel twos in=ramp:5", "out = [1 5]\n", "in has 5 elements", "only the first 4")
+	f.oclrun(0, "run k.cl -kernel transpose in=ramp:24 w=3 h=2", "only the first 6")
+	f.oclrun(0, "explain k.cl -kernel twos in=ramp:4", "lengths were worked out for")
+}
+
 func TestRunAsksForWhatItCannotWorkOut(t *testing.T) {
 	f := shellFolder(t)
 	for args, want := range map[string]string{

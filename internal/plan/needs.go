@@ -11,10 +11,17 @@ import (
 type Needs struct {
 	// Global is the launch's size, before any rounding up. With ErrNoSize it is the one that all guards end in, or nil.
 	Global []int
-	// Counts has the elements that each parameter must have, or -1 if that isn't known.
-	Counts []int
+	// Arrays has one for each parameter.
+	Arrays []Need
 	// AllProved says that arrays of those lengths hold every access.
 	AllProved bool
+}
+
+// A Need is what a launch touches of one open array.
+type Need struct {
+	Bounds
+	// RowsByX says that, in a launch of two dimensions, the first picks the row, as in a[x*h + y].
+	RowsByX bool
 }
 
 // ErrNoSize says that nothing but the open lengths could give the global size.
@@ -29,7 +36,7 @@ func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
 	if err := p.Bind(args, BuiltKernel); err != nil {
 		return Needs{}, err
 	}
-	needs := Needs{Counts: slices.Repeat([]int{-1}, len(p.Args))}
+	needs := Needs{Arrays: make([]Need, len(p.Args))}
 	if p.checker == nil {
 		return needs, nil
 	}
@@ -46,11 +53,20 @@ func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
 	}
 	for i := range p.Args {
 		if b := p.Bounds(&p.Args[i]); open[i] && b.Proved {
-			needs.Counts[i] = b.High
+			needs.Arrays[i] = Need{b, p.rowsByX(i)}
 		}
 	}
 	needs.Global = p.UnpaddedSize()
 	return needs, nil
+}
+
+// rowsByX reports whether the launch's left half ends earlier in an array than its upper half.
+func (p *Plan) rowsByX(param int) bool {
+	size := p.UnpaddedSize()
+	if len(size) != 2 || slices.Min(size) < 2 {
+		return false
+	}
+	return p.checker.Chunks(0, (size[0]+1)/2)[param].High < p.checker.Chunks(1, (size[1]+1)/2)[param].High
 }
 
 // assumeLength has the checker take each open array to have n elements.

@@ -37,6 +37,8 @@ type Call struct {
 	Args   []*Arg
 	// inferred is the global size for which lengths were worked out.
 	inferred []int
+	// cutToFit says that Global is the largest size that stays in the given arrays.
+	cutToFit bool
 	device   device.Info
 }
 

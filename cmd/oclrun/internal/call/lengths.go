@@ -36,16 +36,16 @@ func (c *Call) settleLengths() error {
 	}
 	c.inferred = needs.Global
 	return c.each(func(a *Arg) error {
-		n := max(needs.Counts[slices.Index(c.Args, a)], 1)
+		need := needs.Arrays[slices.Index(c.Args, a)]
 		switch {
 		case !a.open:
 			return nil
 		case a.param.Space == sig.Local:
-			a.value = ocl.LocalMem(n)
+			a.value = ocl.LocalMem(max(need.High, 1))
 			return nil
 		}
 		each := len(a.element.fields)
-		return c.allocate(a, c.shapeFor(max(n, (c.AtLeast[a.Name]+each-1)/each)))
+		return c.allocate(a, c.shapeFor(max(c.lengthFor(need), (c.AtLeast[a.Name]+each-1)/each), need.RowsByX))
 	})()
 }
 
@@ -54,7 +54,7 @@ func (c *Call) checkKnown(needs plan.Needs) error {
 	var unknown, indices, wants []string
 	for i, a := range c.Args {
 		switch {
-		case a.open && needs.Counts[i] < 0:
+		case a.open && !needs.Arrays[i].Proved:
 			unknown = append(unknown, a.Name)
 		case !needs.AllProved && a.isArray() && !a.given && a.element.hasIntegers() && a.param.Use.ReadOnly && !a.param.Use.Unused:
 			indices = append(indices, a.Name)
@@ -76,8 +76,19 @@ func (c *Call) checkKnown(needs plan.Needs) error {
 	return errors.New(strings.Join(wants, "; "))
 }
 
+// lengthFor returns the end of what is touched. A stencil that leaves a border of a given array's size gets that border too.
+func (c *Call) lengthFor(need plan.Need) int {
+	if slices.ContainsFunc(c.Args, func(a *Arg) bool { return a.isArray() && a.given && !a.open && a.Len() == need.Low+need.High }) {
+		return max(need.Low+need.High, 1)
+	}
+	return max(need.High, 1)
+}
+
 // shapeFor returns the shape for n elements: that of a given array or of the launch, if it has as many.
-func (c *Call) shapeFor(n int) []int {
+func (c *Call) shapeFor(n int, rowsByX bool) []int {
+	if rowsByX && c.inferred[0]*c.inferred[1] == n {
+		return c.inferred
+	}
 	for _, a := range c.Args {
 		if a.isArray() && a.given && a.Len() == n && len(a.shape) > 1 {
 			return a.shape

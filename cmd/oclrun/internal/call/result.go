@@ -59,6 +59,23 @@ func (a *Arg) Numbers() (array.Array, error) {
 	return numbers, nil
 }
 
+// Parts returns a copy of an array's numbers in their own types: as one array, or one for each number of a struct with several types.
+func (a *Arg) Parts() []array.Array {
+	if _, same := a.element.onlyNum(); same {
+		numbers, _ := a.Numbers() // none is converted
+		return []array.Array{numbers}
+	}
+	var parts []array.Array
+	for _, f := range a.element.fields {
+		part := array.Array{Num: f.num, Shape: a.shape, Data: make([]byte, a.Len()*f.num.Size)}
+		for i := range a.Len() {
+			copy(part.At(i), a.data[i*a.element.size+f.offset:])
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
 // Encode returns an array as the content of a file with some name.
 func (a *Arg) Encode(path string) ([]byte, error) {
 	numbers, err := a.Numbers()

@@ -140,6 +140,12 @@ func (e element) gather(n int, store func(dst []byte, num layout.Num, i int) err
 	return data, nil
 }
 
+// ParseNumber reads one number as an argument spells it.
+func ParseNumber(text string) (x float64, err error) {
+	err = parseNumber(array.BytesOf(&x), array.Float64, text)
+	return x, err
+}
+
 func parseNumber(dst []byte, num layout.Num, text string) error {
 	base := 10
 	if digits, ok := strings.CutPrefix(text, "0x"); ok {
