@@ -97,7 +97,7 @@ func (h *Handle) LaunchKey(p *plan.Plan) string {
 	fmt.Fprintln(key, p.Device.Info.Index, p.Sig.Name, code, p.Whole)
 	for i := range p.Args {
 		a := &p.Args[i]
-		fmt.Fprintln(key, a.Kind, a.Bytes, a.Sampler, a.Size, a.Image, a.Stores, a.IsOut(), a.Route.Way)
+		fmt.Fprintln(key, a.Kind, hex.EncodeToString(a.Bytes), a.Sampler, a.Size, a.Image, a.Stores, a.IsOut(), a.Route.Way)
 	}
 	return hex.EncodeToString(key.Sum(nil))
 }
