@@ -129,7 +129,7 @@ func (b *benchJob) run(out io.Writer, operands []string) error {
 	}
 	rows, err := b.search(s)
 	if errors.Is(err, errInterrupted) && len(rows) > 0 {
-		return errors.Join(b.print(out, rows), err)
+		return errors.Join(b.print(out, rows), b.draw(s, rows), err)
 	}
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func (t *trial) readReference(dev device.Info) (map[string]array.Parts, error) {
 }
 
 // compare checks the results. The first candidate that passes leaves its own for the others.
-func (t *trial) compare(c *call.Call, reference map[string]array.Parts) error {
+func (t *trial) compare(c *call.Call, reference map[string]array.Parts, changed bool) error {
 	for _, name := range slices.Sorted(maps.Keys(reference)) {
 		a, err := c.Array(name)
 		if err != nil {
@@ -50,14 +50,14 @@ func (t *trial) compare(c *call.Call, reference map[string]array.Parts) error {
 	if t.HasReference || t.Reference == "" {
 		return nil
 	}
+	if !changed && c.MayWrite() && len(t.Want)+len(t.Ignore) == 0 {
+		return errors.New("it changes no array, so it can't be the reference; if that is right, give other inputs or -ignore its output")
+	}
 	return t.writeReference(c.Results())
 }
 
-// writeReference refuses results that would let any candidate pass, or none.
+// writeReference refuses an array of NaNs, which a right candidate wouldn't agree with.
 func (t *trial) writeReference(results []*call.Arg) error {
-	if len(results) == 0 {
-		return errors.New("it stores to no array, so it can't be the reference")
-	}
 	own := map[string]array.Parts{}
 	for _, a := range results {
 		if t.Want[a.Name] != "" || slices.Contains(t.Ignore, a.Name) {

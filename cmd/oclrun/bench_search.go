@@ -55,7 +55,11 @@ var errInterrupted = errors.New("interrupted")
 
 // search returns the rows of all contests. After an interrupt it returns those that it has, with errInterrupted.
 func (b *benchJob) search(sp *space) (rows []row, err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	s := &search{benchJob: b, space: sp, copyRates: map[string]float64{}, bar: progress.New(nil, "", 1)}
 	if s.folder, err = os.MkdirTemp("", "oclrun-bench-"); err != nil {

@@ -109,6 +109,7 @@ func TestBenchComparesEachNumberInItsOwnType(t *testing.T) {
 	const args = "k.cl -kernel items -global 4 -D V=0,1,2"
 	f.wantStages(f.bench(0, args), map[string]string{"items V=0": "", "items V=1": "", "items V=2": "check"})
 	f.wantStages(f.bench(0, args+" -rtol 0"), map[string]string{"items V=0": "", "items V=1": "check", "items V=2": "check"})
+	f.wantStages(f.bench(0, "k.cl -kernel items -global 4 -D V=0,2 -atol 0.5"), map[string]string{"items V=0": "", "items V=2": "check"})
 	f.wantStages(f.bench(0, "k.cl -kernel floats,halves -global 9 -D V=0"), map[string]string{"floats": "", "halves": ""})
 }
 
@@ -116,11 +117,16 @@ func TestBenchMindsItsReference(t *testing.T) {
 	ocltest.NotInShort(t, "it starts many processes")
 	f := newFolder(t, map[string]string{"k.cl": `
 		kernel void idle(global const float *in, global float *out) {}
+		kernel void never(global const float *in, global float *out) { if (in[0] < 0) out[get_global_id(0)] = 0; }
+		kernel void blind(global const float *in) {}
 		kernel void nans(global const float *in, global float *out) { out[get_global_id(0)] = NAN; }
 		kernel void right(global const float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
 		kernel void renamed(global const float *src, global float *out) { out[get_global_id(0)] = src[get_global_id(0)]; }`})
-	rows := f.bench(0, "k.cl -global 4 -kernel idle,nans,right,renamed")
-	f.wantStages(rows, map[string]string{"idle": "check", "nans": "check", "right": "", "renamed": "check"})
+	rows := f.bench(0, "k.cl -global 4 -kernel idle,never,nans,right,renamed")
+	f.wantStages(rows, map[string]string{"idle": "check", "never": "check", "nans": "check", "right": "", "renamed": "check"})
+	for _, args := range []string{"-kernel blind", "-kernel idle -ignore out"} {
+		f.oclrun(0, "bench k.cl -time 1ms -global 4 -local 1,2 "+args, "best")
+	}
 	if r := rows["renamed"]; r.Reference != "right" || !strings.Contains(r.Error, "right has no parameter src") {
 		t.Errorf("got %+v", r)
 	}

@@ -90,11 +90,11 @@ func (t *trial) run(v *verdict) (tune.Stage, error) {
 	if err != nil {
 		return tune.Launch, err
 	}
-	restore := c.Save()
+	changed, restore := c.Save()
 	if err := k.Run(c.Arguments()...); err != nil {
 		return tune.Launch, err
 	}
-	if err := t.compare(c, reference); err != nil {
+	if err := t.compare(c, reference, changed()); err != nil {
 		return tune.Check, err
 	}
 	restore()

@@ -72,6 +72,9 @@ func TestRunGivesResultsTheirShapes(t *testing.T) {
 	f := newFolder(t, map[string]string{"k.cl": `
 		#define XY int x = get_global_id(0), y = get_global_id(1);
 		kernel void transpose(global const int *in, global int *out, int w, int h) { XY if (x < w && y < h) out[x * h + y] = in[y * w + x]; }
+		kernel void flip(global const int *in, global int *out, int w, int h) { XY if (x < w && y < h) out[(h - 1 - y) * w + x] = in[y * w + x]; }
+		kernel void turn(global const int *in, global int *out, int w, int h) { XY if (x < w && y < h) out[(w - 1 - x) * h + y] = in[y * w + x]; }
+		kernel void shifted(global const int *in, global const int *k, global int *out) { out[get_global_id(0) + 1] = in[get_global_id(0)] * *k; }
 		kernel void inner(global const int *in, global int *out, int w, int h) {
 			XY if (x > 0 && x < w - 1 && y > 0 && y < h - 1) out[y * w + x] = in[(y + 1) * w + x];
 		}
@@ -84,6 +87,9 @@ func TestRunGivesResultsTheirShapes(t *testing.T) {
 			if (get_local_id(0) == 0) out[get_group_id(0)] = part[0] + part[1];
 		}`})
 	f.oclrun(0, "run k.cl -kernel transpose in=ramp:3x2 w=3 h=2", "out = [[0 3] [1 4] [2 5]]\n")
+	f.oclrun(0, "run k.cl -kernel flip in=ramp:3x2 w=3 h=2", "out = [[3 4 5] [0 1 2]]\n")
+	f.oclrun(0, "run k.cl -kernel turn in=ramp:3x2 w=3 h=2", "out = [[2 5] [1 4] [0 3]]\n")
+	f.oclrun(0, "run k.cl -kernel shifted in=1,2,3 k=1,1,1,1,1", "out = [0 1 2 3]\n")
 	f.oclrun(0, "run k.cl -kernel inner in=ramp:4x3 w=4 h=3", "out = [[0 0 0 0] [0 9 10 0] [0 0 0 0]]\n")
 	f.oclrun(1, "run k.cl -kernel line coef=1,2", "in=random:1024")
 	f.oclrun(0, "run k.cl -kernel line coef=1,2 in=ramp:3", "out = [1 3 5]\n")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/clc/access"
+	"github.com/oclrun/oclrun/internal/clc/sig"
 )
 
 // Needs is what a launch needs of the arrays whose lengths are open.
@@ -17,10 +18,10 @@ type Needs struct {
 	AllProved bool
 }
 
-// A Need is what a launch touches of one open array.
+// A Need is what a launch touches of one array.
 type Need struct {
 	Bounds
-	// RowsByX says that, in a launch of two dimensions, the first picks the row, as in a[x*h + y].
+	// RowsByX says that, in a launch of several dimensions, the first picks the row, as in a[x*h + y].
 	RowsByX bool
 }
 
@@ -52,7 +53,7 @@ func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
 		return Needs{}, p.refuseOverrun(&result.Overrun)
 	}
 	for i := range p.Args {
-		if b := p.Bounds(&p.Args[i]); open[i] && b.Proved {
+		if b := p.Bounds(&p.Args[i]); b.Proved && p.Args[i].Param.Type.Kind == sig.Pointer {
 			needs.Arrays[i] = Need{b, p.rowsByX(i)}
 		}
 	}
@@ -60,13 +61,14 @@ func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
 	return needs, nil
 }
 
-// rowsByX reports whether the launch's left half ends earlier in an array than its upper half.
+// rowsByX reports whether halving the launch's first dimension shortens an array's range much more than halving its last.
 func (p *Plan) rowsByX(param int) bool {
 	size := p.UnpaddedSize()
-	if len(size) != 2 || slices.Min(size) < 2 {
+	if len(size) < 2 || slices.Min(size) < 2 {
 		return false
 	}
-	return p.checker.Chunks(0, (size[0]+1)/2)[param].High < p.checker.Chunks(1, (size[1]+1)/2)[param].High
+	half := func(dim int) int64 { return p.checker.Chunks(dim, size[dim]/2)[param].Len() }
+	return 4*half(0) < 3*half(len(size)-1)
 }
 
 // assumeLength has the checker take each open array to have n elements.

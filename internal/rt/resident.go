@@ -29,6 +29,8 @@ type Mem struct {
 	// ReadOnly says that kernels may not write to it, and WriteOnly that they may
 	// not read it. Only an adopted buffer can say either.
 	ReadOnly, WriteOnly bool
+	// IsView says that it came from View, so closing it may leave its bytes in use.
+	IsView bool
 
 	isWhole    bool // it is all of the allocation
 	allocation *memory.Allocation
@@ -118,7 +120,7 @@ func (d *Device) newResident(c Content, fill func(*MemHandle) error) (*MemHandle
 
 // View returns a handle to size bytes of m from offset.
 func (m *Mem) View(offset, size int) (*MemHandle, error) {
-	v := &Mem{Offset: m.Offset + offset, Size: size, Elem: m.Elem, ReadOnly: m.ReadOnly, WriteOnly: m.WriteOnly}
+	v := &Mem{Offset: m.Offset + offset, Size: size, Elem: m.Elem, ReadOnly: m.ReadOnly, WriteOnly: m.WriteOnly, IsView: true}
 	v.isWhole = m.isWhole && size == m.Size
 	return m.open(v, m.handleOfPart)
 }

@@ -53,6 +53,25 @@ func TestEachTrialFollowsItsOwnIncludes(t *testing.T) {
 	ot.Refused(t, errors.New(wantReused(t, s, 1).String()), "N=2 failed its build", "b.h")
 	write("b.h", "*x = 2;")
 	wantReused(t, s, 1, 2)
+	stored := openStore(&s, ot.Device(t).Info().Identity, os.Getenv("OCL_CHECK") != "").entries
+	ot.Equal(t, []int{len(stored["k N=1"]), len(stored["k N=2"])}, []int{1, 3})
+	for _, byProgram := range stored {
+		for _, e := range byProgram {
+			if e.Built {
+				t.Errorf("a later search would have to build %+v", e)
+			}
+		}
+	}
+}
+
+func TestATrialFollowsTheBranchThatTheCompilerTook(t *testing.T) {
+	s, dir := smallSpace(t, "#if __is_identifier(work)\n#include <a.h>\n#endif", 1), t.TempDir()
+	s.Build = []ocl.BuildOption{ocl.IncludeDir(dir)}
+	for _, text := range []string{"*x = 1;", "*x = 2;"} {
+		ot.Check(t, os.WriteFile(filepath.Join(dir, "a.h"), []byte(text), 0o600))
+		wantReused(t, s)
+		wantReused(t, s, 1)
+	}
 }
 
 func TestFreshKeepsOtherTrials(t *testing.T) {

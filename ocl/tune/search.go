@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"time"
 
 	"github.com/oclrun/oclrun/internal/option"
@@ -78,7 +79,9 @@ func (s *search) explore(ctx context.Context, candidates []Candidate) (o Outcome
 		order.Tell(i, t.cost())
 		o.Trials = append(o.Trials, t)
 	}
-	// What failed may work now, if the reference has been mended. It comes last, or it could use up every budget.
+	// What failed may work now, if the reference has been mended. It comes last, or it could use up every budget,
+	// and in another order each time, so that each gets its turn.
+	rand.Shuffle(len(failedBefore), func(i, j int) { failedBefore[i], failedBefore[j] = failedBefore[j], failedBefore[i] })
 	for _, at := range failedBefore {
 		t, ok := s.tryInTime(ctx, o.Trials[at].Candidate)
 		if !ok {
@@ -122,28 +125,12 @@ func (s *search) tryInTime(ctx context.Context, c Candidate) (_ Trial, ok bool) 
 		return Trial{}, false
 	}
 	s.tried++
-	t, twin := s.try(ctx, c)
+	e := s.try(ctx, c)
 	if ctx.Err() != nil {
 		return Trial{}, false
 	}
-	s.record(t, twin)
-	return t, true
-}
-
-func (s *search) record(t Trial, twin string) {
-	s.store.record(entry{t.Candidate.String(), s.programOf(t.Candidate), twin, t})
-}
-
-// unreadable is the program of a candidate that can't be preprocessed.
-const unreadable = "none"
-
-// programOf returns the entry.Program of a trial that is made now.
-func (s *search) programOf(c Candidate) string {
-	key, err := option.KeyOf(s.Variants[s.variant(c.Variant)].Source, option.Merge(s.buildOptions(c)))
-	if err != nil {
-		return unreadable
-	}
-	return fmt.Sprint(key, " ", s.units)
+	s.store.record(e)
+	return e.Trial, true
 }
 
 // chooseBest takes the fastest trial. It checks a stored one again, since the reference may have changed.
@@ -154,9 +141,10 @@ func (s *search) chooseBest(ctx context.Context, o Outcome) (Outcome, error) {
 			return o, fmt.Errorf("tune: none of %d candidates is right; the first, %v, failed its %s: %s", len(o.Trials), o.Trials[0].Candidate, o.Trials[0].Failed, o.Trials[0].Error)
 		}
 		if best.Reused {
-			if again := s.verify(best.Candidate, func(*harness) error { return nil }); again.Failed != "" {
-				if *best = again; ctx.Err() == nil { // or else that may be why it failed
-					s.record(again, "")
+			if again := s.verify(best.Candidate, func(*harness) error { return nil }); again.Trial.Failed != "" {
+				*best = again.Trial
+				if ctx.Err() == nil { // or else that may be why it failed
+					s.store.record(again)
 				}
 				continue
 			}

@@ -208,3 +208,32 @@ func TestMeasureFuncPutsBackWhatTheFunctionChanges(t *testing.T) {
 	}))
 	ot.Equal(t, slices.Concat(host, ot.Must(input.ReadAll()), ot.Must(parent.ReadAll())), slices.Concat(constant(1), constant(2), constant(3)))
 }
+
+func TestMeasureFuncCopiesNoSteadyInputAndKeepsNoClosedBuffer(t *testing.T) {
+	ot.WithoutChecks(t)
+	dev := ot.Forced(t, ot.Copied)
+	k := ot.Must(ot.Must(ocl.Build("__kernel void k(__global const float *a, __global float *b) { *b = *a; }", ocl.On(dev))).Kernel("k"))
+	input, calls := ot.Must(buffers.From(dev, constant(2))), 0
+	r := ot.Must(MeasureFunc(t.Context(), quick, func(run RunFunc) error {
+		own := ot.Must(buffers.New[float32](dev, 1))
+		err := run(k, input, own, ocl.GlobalSize(1))
+		held := dev.Stats().BytesHeld
+		if own.Close(); dev.Stats().BytesHeld >= held {
+			t.Error("a closed buffer keeps its memory")
+		}
+		return err
+	}))
+	// The input is copied once and compared three times, however many runs there are.
+	if read := dev.Stats().BytesFromDevice; read > int64(4*4*n+4*(r.Runs+1)) {
+		t.Errorf("%d runs read %d bytes", r.Runs, read)
+	}
+	_, err := MeasureFunc(t.Context(), quick, func(run RunFunc) error {
+		err := run(k, input, []float32{0}, ocl.GlobalSize(1))
+		if calls++; calls == 2 {
+			return input.Write(constant(5))
+		}
+		return err
+	})
+	ot.Refused(t, err, "changed a, but not in its first call")
+	ot.Equal(t, ot.Must(input.ReadAll()), constant(2))
+}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,7 +20,8 @@ import (
 // MeasureFunc is Measure for work of several launches. It calls f again and again, and f makes them with run, which
 // stands for Kernel.Run and is for one goroutine. The device's times are their sums, and Total is all of f's.
 //
-// Each call starts from the same data: every array that run was given is put back as run first saw it.
+// Each call starts from the same data: every array that run was given is put back as run first saw it. So memory
+// that Go doesn't manage, such as a mapped file, must last until MeasureFunc returns.
 func MeasureFunc(ctx context.Context, opts Options, f func(run RunFunc) error) (Result, error) {
 	if ctx == nil {
 		return Result{}, errNoContext
@@ -27,10 +29,20 @@ func MeasureFunc(ctx context.Context, opts Options, f func(run RunFunc) error) (
 	if f == nil {
 		return Result{}, errors.New("tune: the function is nil")
 	}
-	if _, err := callOnce(f); err != nil { // a driver may compile in the first launch
+	warmUp := &call{}
+	if _, err := warmUp.do(f); err != nil { // a driver may compile in the first launch
 		return Result{}, err
 	}
-	return measure(ctx, opts, patience, func() (times, error) { return callOnce(f) })
+	steady := warmUp.steadyArrays()
+	r, err := measure(ctx, opts, patience, func() (times, error) { return (&call{steady: steady}).do(f) })
+	for _, s := range steady {
+		changed, failure := s.restoreIfChanged()
+		if changed {
+			failure = errors.Join(failure, fmt.Errorf("tune: the function changed %s, but not in its first call; have it do the same each time", s.Param.Name))
+		}
+		err = errors.Join(err, failure)
+	}
+	return r, err
 }
 
 // A RunFunc is Kernel.Run, timed.
@@ -40,14 +52,21 @@ type RunFunc func(k *ocl.Kernel, args ...any) error
 type call struct {
 	times
 	launches int
-	saved    snapshot
-	known    map[identity]bool
-	views    []*rt.MemHandle // through which the saved buffers are restored
 	saving   time.Duration
+
+	saved snapshot
+	known map[identity]bool
+	views []*rt.MemHandle // through which the saved views are restored
+	// unchanged holds the arrays that needed no restoring.
+	unchanged snapshot
+	// steady holds those of the first call. A later one doesn't copy them only to read them: that would be slow, and
+	// empty the caches.
+	steady map[identity]saved
 }
 
-func callOnce(f func(RunFunc) error) (_ times, err error) {
-	c, start := &call{known: map[identity]bool{}}, time.Now()
+func (c *call) do(f func(RunFunc) error) (_ times, err error) {
+	c.known = map[identity]bool{}
+	start := time.Now()
 	defer func() { err = errors.Join(err, c.restore()) }()
 	if err := f(c.run); err != nil {
 		return times{}, err
@@ -96,11 +115,14 @@ func (c *call) save(a *plan.Argument) error {
 	if !canSave(a) || c.known[identityOf(a)] {
 		return nil
 	}
+	if _, steady := c.steady[identityOf(a)]; steady && !isChangeable(a) {
+		return nil
+	}
 	s, err := copyOf(a)
 	if err != nil {
 		return err
 	}
-	if s.mem != nil && s.mem.Image == nil { // the function may close its own view of a buffer that lives on
+	if isView(a) { // the function may close its own view of a buffer that lives on
 		view, err := s.mem.Reopen()
 		if err != nil {
 			return err
@@ -112,20 +134,39 @@ func (c *call) save(a *plan.Argument) error {
 	return nil
 }
 
-// restore goes backwards, so that the oldest copy wins where arrays overlap. The function may have closed images of its own.
+// restore goes backwards, so that the oldest copy wins where arrays overlap.
 func (c *call) restore() (err error) {
 	for _, s := range slices.Backward(c.saved) {
-		// What is unchanged isn't written: it may be read-only memory, or be read by another goroutine.
-		now, failure := s.readAgain()
-		if failure != nil || !bytes.Equal(now.data, s.data) {
-			failure = s.restore()
+		changed, failure := s.restoreIfChanged()
+		if !changed && !isView(s.Argument) {
+			c.unchanged = append(c.unchanged, s)
 		}
-		if !errors.Is(failure, core.ErrClosed) {
-			err = errors.Join(err, failure)
-		}
+		err = errors.Join(err, failure)
 	}
 	for _, view := range c.views {
 		view.Close()
 	}
 	return err
+}
+
+// steadyArrays returns the unchanged arrays, without those that the restoring of an overlapping one has changed since.
+func (c *call) steadyArrays() map[identity]saved {
+	steady := map[identity]saved{}
+	for _, s := range c.unchanged {
+		if now, err := s.readAgain(); err == nil && bytes.Equal(now.data, s.data) {
+			steady[identityOf(s.Argument)] = s
+		}
+	}
+	return steady
+}
+
+func isView(a *plan.Argument) bool { return a.Kind == plan.ResidentArray && exec.MemOf(a).IsView }
+
+// restoreIfChanged writes nothing to an unchanged array, which may be read-only memory, or to one that has been closed.
+func (s *saved) restoreIfChanged() (changed bool, err error) {
+	now, err := s.readAgain()
+	if errors.Is(err, core.ErrClosed) || err == nil && bytes.Equal(now.data, s.data) {
+		return false, nil
+	}
+	return true, s.restore()
 }

@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/diskcache"
 	"github.com/oclrun/oclrun/internal/option"
@@ -30,6 +32,8 @@ type entry struct {
 	// Program covers what a store's path doesn't: included files, libraries, the driver's settings and the compute
 	// units. It is "" for a trial of format 1.
 	Program string `json:"program"`
+	// Built says that Program isn't the one that was foreseen, so that only a build can tell it.
+	Built bool `json:"built,omitempty"`
 	// Twin is the launch's twinKey.
 	Twin  string `json:"twin,omitempty"`
 	Trial Trial  `json:"trial"`
@@ -72,12 +76,12 @@ func (st *store) add(e entry) {
 
 // find returns c's trial of the program that it builds today. One of format 1 doesn't say which program it is of, so it
 // is taken to be of that one from now on.
-func (st *store) find(c Candidate, program func(Candidate) string) (e entry, ok bool) {
+func (st *store) find(c Candidate, program func(c Candidate, build bool) string) (e entry, ok bool) {
 	byProgram := st.entries[c.String()]
 	if byProgram == nil {
 		return e, false
 	}
-	today := program(c)
+	today := program(c, slices.ContainsFunc(slices.Collect(maps.Values(byProgram)), func(e entry) bool { return e.Built }))
 	if old, unbound := byProgram[""]; unbound && today != unreadable {
 		delete(byProgram, "")
 		old.Program = today

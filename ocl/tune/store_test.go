@@ -23,11 +23,11 @@ func openSample(t *testing.T, format string) func() *store {
 	}
 }
 
-func sampleProgram(Candidate) string { return "00ff 2" }
+func sampleProgram(Candidate, bool) string { return "00ff 2" }
 
 func failure(i int) entry {
 	c := Candidate{Variant: "plain", Local: []int{i}}
-	return entry{Key: c.String(), Program: sampleProgram(c), Trial: Trial{Candidate: c, Failed: Launch, Error: fmt.Sprint("line\n", i)}}
+	return entry{Key: c.String(), Program: sampleProgram(c, false), Trial: Trial{Candidate: c, Failed: Launch, Error: fmt.Sprint("line\n", i)}}
 }
 
 func TestFormat1IsCarriedOver(t *testing.T) {
@@ -38,7 +38,7 @@ func TestFormat1IsCarriedOver(t *testing.T) {
 	open().record(entry{Key: old.String(), Program: unreadable, Trial: Trial{Failed: Build}})
 	// It belongs to the first program that it is found for.
 	for i, program := range []string{unreadable, "first", "second", "first"} {
-		e, _ := open().find(old, func(Candidate) string { return program })
+		e, _ := open().find(old, func(Candidate, bool) string { return program })
 		if found := e.Trial.Result.GFlopsPerSecond == 10; found != (program == "first") {
 			t.Errorf("search %d, of the program %s, got %+v", i, program, e)
 		}

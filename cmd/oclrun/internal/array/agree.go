@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/big"
 
 	"github.com/oclrun/oclrun/internal/clc/sig"
 	"github.com/oclrun/oclrun/ocl/tune"
@@ -67,10 +68,8 @@ func Agree(got, want Parts, tolerance tune.Tolerance) error {
 
 func agree(got, want Array, tolerance tune.Tolerance) error {
 	switch {
-	case got.Num.Kind != sig.Float && tolerance.Absolute < 1:
-		return equal(got, want)
 	case got.Num.Kind != sig.Float:
-		tolerance.Relative = -1
+		return within(got, want, tolerance.Absolute)
 	case tolerance.Relative == 0 && want.Num.Kind == sig.Float:
 		tolerance.Relative = defaultRelative[min(got.Num.Size, want.Num.Size)]
 	case tolerance.Relative == 0:
@@ -79,12 +78,18 @@ func agree(got, want Array, tolerance tune.Tolerance) error {
 	return tune.Near(got.floats(), want.floats(), tolerance)
 }
 
-// equal compares integers, which a float64 may not hold.
-func equal(got, want Array) error {
+// within compares integers, which a float64 may not hold.
+func within(got, want Array, distance float64) error {
 	same := make([]byte, got.Num.Size)
 	for i := range want.Len() {
-		if Exactly(same, got.Num, want.At(i), want.Num) != nil || !bytes.Equal(same, got.At(i)) {
-			return fmt.Errorf("element %d is %s, not %s", i, Text(got.At(i), got.Num), Text(want.At(i), want.Num))
+		if Exactly(same, got.Num, want.At(i), want.Num) == nil && bytes.Equal(same, got.At(i)) {
+			continue
+		}
+		g, w := Text(got.At(i), got.Num), Text(want.At(i), want.Num)
+		a, _ := new(big.Rat).SetString(g)
+		b, isFinite := new(big.Rat).SetString(w)
+		if !isFinite || distance <= 0 || a.Abs(a.Sub(a, b)).Cmp(new(big.Rat).SetFloat64(distance)) > 0 {
+			return fmt.Errorf("element %d is %s, not %s", i, g, w)
 		}
 	}
 	return nil

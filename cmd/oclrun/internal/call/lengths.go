@@ -45,7 +45,7 @@ func (c *Call) settleLengths() error {
 			return nil
 		}
 		each := len(a.element.fields)
-		return c.allocate(a, c.shapeFor(max(c.lengthFor(need), (c.AtLeast[a.Name]+each-1)/each), need.RowsByX))
+		return c.allocate(a, c.shapeFor(max(c.lengthFor(need), (c.AtLeast[a.Name]+each-1)/each), need, needs))
 	})()
 }
 
@@ -74,32 +74,4 @@ func (c *Call) checkKnown(needs plan.Needs) error {
 		return nil
 	}
 	return errors.New(strings.Join(wants, "; "))
-}
-
-// lengthFor returns the end of what is touched. A stencil that leaves a border of a given array's size gets that border too.
-func (c *Call) lengthFor(need plan.Need) int {
-	if slices.ContainsFunc(c.Args, func(a *Arg) bool { return a.isArray() && a.given && !a.open && a.Len() == need.Low+need.High }) {
-		return max(need.Low+need.High, 1)
-	}
-	return max(need.High, 1)
-}
-
-// shapeFor returns the shape for n elements: that of a given array or of the launch, if it has as many.
-func (c *Call) shapeFor(n int, rowsByX bool) []int {
-	if rowsByX && c.inferred[0]*c.inferred[1] == n {
-		return c.inferred
-	}
-	for _, a := range c.Args {
-		if a.isArray() && a.given && a.Len() == n && len(a.shape) > 1 {
-			return a.shape
-		}
-	}
-	shape, items := slices.Clone(c.inferred), 1
-	for _, size := range shape {
-		items *= size
-	}
-	if slices.Reverse(shape); items == n && len(shape) > 0 {
-		return shape
-	}
-	return []int{n}
 }

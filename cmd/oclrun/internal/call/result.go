@@ -1,6 +1,7 @@
 package call
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,14 +13,17 @@ import (
 
 func (a *Arg) isArray() bool { return a.value == nil }
 
+func (a *Arg) isWritable() bool {
+	return a.isArray() && !a.param.Const && a.param.Space != sig.Constant && a.param.Access != sig.ReadOnly
+}
+
 // Len returns how many elements an array has.
 func (a *Arg) Len() int { return len(a.data) / max(a.element.size, 1) }
 
 // Results returns the arrays that the kernel may write to.
 func (c *Call) Results() (results []*Arg) {
 	for _, a := range c.Args {
-		p := a.param
-		if a.isArray() && !p.Const && p.Space != sig.Constant && p.Access != sig.ReadOnly && !p.Use.ReadOnly && !p.Use.Unused {
+		if a.isWritable() && !a.param.Use.ReadOnly && !a.param.Use.Unused {
 			results = append(results, a)
 		}
 	}
@@ -108,14 +112,20 @@ func (a *Arg) Texts(limit int) (texts []string, complete bool) {
 	return texts, complete
 }
 
-// Save copies the results' content, and returns what puts it back.
-func (c *Call) Save() (restore func()) {
+// MayWrite reports whether the kernel has an array that its declaration lets it write to.
+func (c *Call) MayWrite() bool { return slices.ContainsFunc(c.Args, (*Arg).isWritable) }
+
+// Save copies the results' content, and returns what tells whether it has changed, and what puts it back.
+func (c *Call) Save() (changed func() bool, restore func()) {
 	results := c.Results()
 	copies := make([][]byte, len(results))
 	for i, a := range results {
 		copies[i] = slices.Clone(a.data)
 	}
-	return func() {
+	changed = func() bool {
+		return !slices.EqualFunc(results, copies, func(a *Arg, old []byte) bool { return bytes.Equal(a.data, old) })
+	}
+	return changed, func() {
 		for i, a := range results {
 			copy(a.data, copies[i])
 		}
