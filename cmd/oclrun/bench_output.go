@@ -120,7 +120,7 @@ func (b *benchJob) checkPlot(s *space) error {
 	switch {
 	case b.plot == "":
 		return nil
-	case s.swept == "":
+	case s.swept == nil:
 		return usagef("-plot needs a number with a list of values, as in n=256,512,1024")
 	case !slices.Contains([]string{"png", "svg", "pdf"}, plotFormat(b.plot)):
 		return usagef("-plot needs a name that ends in .png, .svg or .pdf")
@@ -137,13 +137,13 @@ func (b *benchJob) draw(s *space, rows []row) error {
 	var names []string
 	lines := map[string]plotter.XYs{}
 	for _, r := range rows {
-		x, err := call.ParseNumber(r.Values[s.swept])
+		x, err := call.ParseNumber(r.Values[s.swept[0]])
 		if err != nil || r.Failed != "" {
 			continue
 		}
 		name := strings.Join(slices.DeleteFunc(slices.Clone(r.words), func(word string) bool {
 			number, _, hasValue := strings.Cut(word, "=")
-			return hasValue && slices.Contains(s.inStep, number)
+			return hasValue && slices.Contains(s.swept, number)
 		}), " ")
 		if lines[name] == nil {
 			names = append(names, name)
@@ -151,7 +151,7 @@ func (b *benchJob) draw(s *space, rows []row) error {
 		lines[name] = append(lines[name], plotter.XY{X: x, Y: 1000 * r.Measurements[0].Kernel.Median.Seconds()})
 	}
 	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = filepath.Base(b.File), s.swept, "kernel time (ms)"
+	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = filepath.Base(b.File), s.swept[0], "kernel time (ms)"
 	p.Legend.Top, p.Legend.Left, p.Y.Min = true, true, 0
 	var namedLines []any
 	for _, name := range names {

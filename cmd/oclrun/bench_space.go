@@ -26,10 +26,8 @@ type space struct {
 	// outer tells the contests apart, and inner the candidates of each.
 	outer, inner         []axis
 	contests, candidates int
-	// swept is the first number that has a list, or "".
-	swept string
-	// inStep holds all the numbers that have lists.
-	inStep  []string
+	// swept holds the numbers that have lists. They go in step, and the first names their axis.
+	swept   []string
 	kernels []sigparse.Kernel
 }
 
@@ -115,14 +113,13 @@ func (b *benchJob) addSweep(s *space) error {
 		if len(values) == 1 || kind != sigparse.Int && kind != sigparse.Uint && kind != sigparse.Float || call.IsFile(b.Values[name]) {
 			continue
 		}
-		if lists[name], s.inStep = values, append(s.inStep, name); s.swept == "" {
-			s.swept = name
-		} else if len(values) != len(lists[s.swept]) {
-			return usagef("%s and %s are swept in step, so give them equally many values", s.swept, name)
+		lists[name], s.swept = values, append(s.swept, name)
+		if first := s.swept[0]; len(values) != len(lists[first]) {
+			return usagef("%s and %s are swept in step, so give them equally many values", first, name)
 		}
 	}
-	if s.swept != "" {
-		s.outer = append(s.outer, axis{s.swept, lists[s.swept], func(l *launch, i int) {
+	if s.swept != nil {
+		s.outer = append(s.outer, axis{s.swept[0], lists[s.swept[0]], func(l *launch, i int) {
 			for name, values := range lists {
 				l.Values[name] = values[i]
 			}
@@ -185,8 +182,8 @@ func (s *space) candidate(base launch, contest, n int) (l launch, words []string
 		if a.set(&l, places[i]); len(a.values) > 1 && a.name != "kernel" {
 			words = append(words, a.name+"="+a.values[places[i]])
 		}
-		if i == len(s.outer)-1 && s.swept != "" {
-			for _, name := range s.inStep[1:] {
+		if i == len(s.outer)-1 && s.swept != nil {
+			for _, name := range s.swept[1:] {
 				words = append(words, name+"="+l.Values[name])
 			}
 		}
