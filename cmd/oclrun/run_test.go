@@ -99,6 +99,31 @@ func TestRunGivesResultsTheirShapes(t *testing.T) {
 	f.oclrun(0, "explain k.cl -kernel twos in=ramp:4", "lengths were worked out for")
 }
 
+func TestRunFollowsTheStridesOfAResult(t *testing.T) {
+	const given = " in=ramp:4x6 w=4 h=6 "
+	for _, test := range []struct{ body, args, want string }{
+		{"if (x < h && y < w) out[y * h + x] = in[x * w + y]", given, "[4 6]"},
+		{"if (x < w && y < h) out[x * h + y] = in[y * w + x]", given + "-global 8x8", "[4 6]"},
+		{"if (x < w * h) out[x % w * h + x / w] = in[x]", given, "[4 6]"},
+		{"if (x < h && y < w) out[x * w + y] = in[(x + 1) % h * w + y]", given + "-global 8x4", "[6 4]"},
+		{"if (x < h && y < w) for (int i = 0; i < h; i++) out[x * w + y] += in[i * w + y]", given + "-global 8x4", "[6 4]"},
+		{"if (x < 4) for (int i = 0; i < 6; i++) out[6 * x + i] = in[6 * x + i]", given, "[6 4]"},
+		{"out[(get_group_id(0) * w + get_local_id(0)) * h + y] = in[y * w + x]", given + "-global 4x6 -local 4x2", "[4 6]"},
+		{"if (x < w && y < h && z < 2) out[(z * w + x) * h + y] = in[(z * h + y) * w + x]", " in=ramp:4x6x2 w=4 h=6", "[2 4 6]"},
+		{"if (x < 2 && y < w && z < h) out[(x * h + z) * w + y] = in[(x * h + z) * w + y]", " in=ramp:4x6x2 w=4 h=6", "[2 6 4]"},
+		{"if (x < h && y < w) out[x * w + y] = *in", " in=1 w=4 h=6", "[6 4]"},
+		{"if (x > 0 && x < w - 1) out[x] = in[x + 1] - in[x - 1]", " in=ramp:8 w=8 h=1", "[8]"},
+		{"out[2 * x] = out[2 * x + 1] = in[x]", " in=ramp:3 w=1 h=1", "[6]"},
+	} {
+		source := "kernel void k(global const int *in, global int *out, int w, int h) {\n"
+		for dim, id := range []string{"x", "y", "z"} {
+			source += fmt.Sprintf("#define %s (int)get_global_id(%d)\n", id, dim)
+		}
+		f := newFolder(t, map[string]string{"k.cl": source + test.body + "; }"})
+		f.oclrun(0, "run k.cl -o out=out.npy"+test.args, "out: the shape "+test.want)
+	}
+}
+
 func TestRunAsksForWhatItCannotWorkOut(t *testing.T) {
 	f := shellFolder(t)
 	for args, want := range map[string]string{

@@ -21,8 +21,8 @@ type Needs struct {
 // A Need is what a launch touches of one array.
 type Need struct {
 	Bounds
-	// RowsByX says that, in a launch of several dimensions, the first picks the row, as in a[x*h + y].
-	RowsByX bool
+	// Strides are the steps of its indices, in rising order.
+	Strides []int
 }
 
 // ErrNoSize says that nothing but the open lengths could give the global size.
@@ -54,21 +54,11 @@ func (p *Plan) FindNeeds(args []any, open []bool) (Needs, error) {
 	}
 	for i := range p.Args {
 		if b := p.Bounds(&p.Args[i]); b.Proved && p.Args[i].Param.Type.Kind == sig.Pointer {
-			needs.Arrays[i] = Need{b, p.rowsByX(i)}
+			needs.Arrays[i] = Need{b, p.checker.Strides(i)}
 		}
 	}
 	needs.Global = p.UnpaddedSize()
 	return needs, nil
-}
-
-// rowsByX reports whether halving the launch's first dimension shortens an array's range much more than halving its last.
-func (p *Plan) rowsByX(param int) bool {
-	size := p.UnpaddedSize()
-	if len(size) < 2 || slices.Min(size) < 2 {
-		return false
-	}
-	half := func(dim int) int64 { return p.checker.Chunks(dim, size[dim]/2)[param].Len() }
-	return 4*half(0) < 3*half(len(size)-1)
 }
 
 // assumeLength has the checker take each open array to have n elements.

@@ -45,7 +45,7 @@ func (c *Call) settleLengths() error {
 			return nil
 		}
 		each := len(a.element.fields)
-		return c.allocate(a, c.shapeFor(max(c.lengthFor(need), (c.AtLeast[a.Name]+each-1)/each), need, needs))
+		return c.allocate(a, c.shapeFor(max(c.lengthFor(need, needs), (c.AtLeast[a.Name]+each-1)/each), need, needs))
 	})()
 }
 
