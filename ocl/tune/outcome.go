@@ -45,8 +45,11 @@ const maxRows, maxFailures = 10, 5
 // String returns a table of the fastest candidates, and the first failures.
 func (o Outcome) String() string {
 	var timed, failed []Trial
-	names := map[string]bool{}
+	names, reused := map[string]bool{}, 0
 	for _, t := range o.Trials {
+		if t.Reused {
+			reused++
+		}
 		names[t.Candidate.String()] = t.Failed == ""
 	}
 	for _, t := range o.Trials {
@@ -64,6 +67,9 @@ func (o Outcome) String() string {
 	fmt.Fprintf(&text, "trials: %d timed, %d failed", len(timed), len(failed))
 	if same := len(o.Trials) - len(timed) - len(failed); same > 0 {
 		fmt.Fprintf(&text, ", %d the same as another", same)
+	}
+	if reused > 0 {
+		fmt.Fprintf(&text, "; %d from an earlier search", reused)
 	}
 	if !o.Complete {
 		text.WriteString("; not every candidate was tried")

@@ -126,7 +126,7 @@ func TestOutcomeAsText(t *testing.T) {
 		return Trial{Candidate: Candidate{Variant: name}, Result: Result{Kernel: Timing{d, 10}, GBPerSecond: 6000 / float64(d)}}
 	}
 	o := Outcome{Trials: []Trial{
-		timed("slow", 3000), timed("quickest", 2000), {SameAs: "slow"},
+		timed("slow", 3000), timed("quickest", 2000), {SameAs: "slow", Reused: true},
 		{Candidate: Candidate{Variant: "bad"}, Failed: Build, Error: "the build failed:\nk.cl:3: error: no such type\nin line 3"},
 	}}
 	ot.Equal(t, strings.Split(o.String(), "\n"), []string{
@@ -134,7 +134,7 @@ func TestOutcomeAsText(t *testing.T) {
 		"quickest   2µs     10ns    1.00×, 3 GB/s",
 		"slow       3µs     10ns    1.50×, 2 GB/s",
 		"bad failed its build: k.cl:3: error: no such type",
-		"trials: 2 timed, 1 failed, 1 the same as another; not every candidate was tried",
+		"trials: 2 timed, 1 failed, 1 the same as another; 1 from an earlier search; not every candidate was tried",
 	})
 	alone := timed("twin", 1000)
 	alone.SameAs = "one that has left the space"
@@ -236,4 +236,45 @@ func TestMeasureFuncCopiesNoSteadyInputAndKeepsNoClosedBuffer(t *testing.T) {
 	})
 	ot.Refused(t, err, "changed a, but not in its first call")
 	ot.Equal(t, ot.Must(input.ReadAll()), constant(2))
+}
+
+func TestMeasureFuncPutsBackDataWhateverLaterCallsDo(t *testing.T) {
+	dev := ot.Device(t)
+	const source = "__kernel void add(__global const float *a, __global float *b) { b[get_global_id(0)] += *a; }"
+	k := ot.Must(ot.Must(ocl.Build(source, ocl.On(dev))).Kernel("add"))
+	input, x, calls := []float32{1}, constant(1), 0
+	ot.Must(MeasureFunc(t.Context(), quick, func(run RunFunc) error {
+		if calls++; calls == 1 {
+			ot.Check(t, run(k, input, x))
+		}
+		return run(k, input, x[1:])
+	}))
+	ot.Equal(t, x, constant(1))
+
+	calls = 0
+	defer func() {
+		if recover() == nil || input[0] != 1 {
+			t.Errorf("after a panic the input is %v", input)
+		}
+	}()
+	ot.Must(MeasureFunc(t.Context(), quick, func(run RunFunc) error {
+		err := run(k, input, x)
+		if calls++; calls == 2 {
+			input[0] = 99
+			panic("in the second call")
+		}
+		return err
+	}))
+}
+
+func TestMeasureFuncReadsAnOutputOnlyInItsFirstCall(t *testing.T) {
+	ot.WithoutChecks(t)
+	dev := ot.Forced(t, ot.Copied)
+	k := ot.Must(ot.Must(ocl.Build("__kernel void k(__global float *x) { x[get_global_id(0)]++; }", ocl.On(dev))).Kernel("k"))
+	x := ot.Must(buffers.From(dev, constant(2)))
+	r := ot.Must(MeasureFunc(t.Context(), quick, func(run RunFunc) error { return run(k, x) }))
+	if read := dev.Stats().BytesFromDevice; read > 3*4*n {
+		t.Errorf("%d runs read %d bytes", r.Runs, read)
+	}
+	ot.Equal(t, ot.Must(x.ReadAll()), constant(2))
 }

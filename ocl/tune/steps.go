@@ -22,7 +22,7 @@ import (
 //
 // Each call starts from the same data: every array that run was given is put back as run first saw it. So memory
 // that Go doesn't manage, such as a mapped file, must last until MeasureFunc returns.
-func MeasureFunc(ctx context.Context, opts Options, f func(run RunFunc) error) (Result, error) {
+func MeasureFunc(ctx context.Context, opts Options, f func(run RunFunc) error) (_ Result, err error) {
 	if ctx == nil {
 		return Result{}, errNoContext
 	}
@@ -33,16 +33,26 @@ func MeasureFunc(ctx context.Context, opts Options, f func(run RunFunc) error) (
 	if _, err := warmUp.do(f); err != nil { // a driver may compile in the first launch
 		return Result{}, err
 	}
-	steady := warmUp.steadyArrays()
-	r, err := measure(ctx, opts, patience, func() (times, error) { return (&call{steady: steady}).do(f) })
-	for _, s := range steady {
+	defer func() { err = errors.Join(err, warmUp.restoreSteady()) }()
+	return measure(ctx, opts, patience, func() (times, error) { return (&call{originals: warmUp.originals}).do(f) })
+}
+
+// originals holds the first call's copies. A later call uses them, since new ones would be slow, and empty the caches.
+type originals struct {
+	// steady holds the arrays that needed no restoring, and changing the bytes that the others got back.
+	steady   map[identity]saved
+	changing map[identity][]byte
+}
+
+func (o *originals) restoreSteady() (err error) {
+	for _, s := range o.steady {
 		changed, failure := s.restoreIfChanged()
 		if changed {
 			failure = errors.Join(failure, fmt.Errorf("tune: the function changed %s, but not in its first call; have it do the same each time", s.Param.Name))
 		}
 		err = errors.Join(err, failure)
 	}
-	return r, err
+	return err
 }
 
 // A RunFunc is Kernel.Run, timed.
@@ -57,11 +67,8 @@ type call struct {
 	saved snapshot
 	known map[identity]bool
 	views []*rt.MemHandle // through which the saved views are restored
-	// unchanged holds the arrays that needed no restoring.
-	unchanged snapshot
-	// steady holds those of the first call. A later one doesn't copy them only to read them: that would be slow, and
-	// empty the caches.
-	steady map[identity]saved
+	// originals is empty until the first call has ended.
+	originals
 }
 
 func (c *call) do(f func(RunFunc) error) (_ times, err error) {
@@ -118,7 +125,7 @@ func (c *call) save(a *plan.Argument) error {
 	if _, steady := c.steady[identityOf(a)]; steady && !isChangeable(a) {
 		return nil
 	}
-	s, err := copyOf(a)
+	s, err := c.copyOf(a)
 	if err != nil {
 		return err
 	}
@@ -134,14 +141,30 @@ func (c *call) save(a *plan.Argument) error {
 	return nil
 }
 
+// copyOf doesn't read an array again that the first call changed.
+func (c *call) copyOf(a *plan.Argument) (saved, error) {
+	if data, ok := c.changing[identityOf(a)]; ok {
+		return saved{a, identityOf(a).resident, data}, nil
+	}
+	return copyOf(a)
+}
+
 // restore goes backwards, so that the oldest copy wins where arrays overlap.
 func (c *call) restore() (err error) {
-	for _, s := range slices.Backward(c.saved) {
-		changed, failure := s.restoreIfChanged()
-		if !changed && !isView(s.Argument) {
-			c.unchanged = append(c.unchanged, s)
+	changed := make([]bool, len(c.saved))
+	for i, s := range slices.Backward(c.saved) {
+		var failure error
+		if _, changing := c.changing[identityOf(s.Argument)]; changing {
+			failure = s.restore()
+		} else {
+			changed[i], failure = s.restoreIfChanged()
 		}
-		err = errors.Join(err, failure)
+		if !errors.Is(failure, core.ErrClosed) {
+			err = errors.Join(err, failure)
+		}
+	}
+	if c.steady == nil {
+		c.keepOriginals(changed)
 	}
 	for _, view := range c.views {
 		view.Close()
@@ -149,15 +172,18 @@ func (c *call) restore() (err error) {
 	return err
 }
 
-// steadyArrays returns the unchanged arrays, without those that the restoring of an overlapping one has changed since.
-func (c *call) steadyArrays() map[identity]saved {
-	steady := map[identity]saved{}
-	for _, s := range c.unchanged {
-		if now, err := s.readAgain(); err == nil && bytes.Equal(now.data, s.data) {
-			steady[identityOf(s.Argument)] = s
+// keepOriginals leaves out the copies that were made after a launch had changed an overlapping array.
+func (c *call) keepOriginals(changed []bool) {
+	c.originals = originals{map[identity]saved{}, map[identity][]byte{}}
+	for i, s := range c.saved {
+		switch now, err := s.readAgain(); {
+		case err != nil || !bytes.Equal(now.data, s.data):
+		case changed[i]:
+			c.changing[identityOf(s.Argument)] = s.data
+		case !isView(s.Argument):
+			c.steady[identityOf(s.Argument)] = s
 		}
 	}
-	return steady
 }
 
 func isView(a *plan.Argument) bool { return a.Kind == plan.ResidentArray && exec.MemOf(a).IsView }
