@@ -155,6 +155,7 @@ func (b *benchJob) draw(s *space, rows []row) error {
 	p.Legend.Top, p.Legend.Left, p.Y.Min = true, true, 0
 	var namedLines []any
 	for _, name := range names {
+		slices.SortStableFunc(lines[name], func(a, b plotter.XY) int { return cmp.Compare(a.X, b.X) })
 		namedLines = append(namedLines, name, lines[name])
 	}
 	if err := plotutil.AddLinePoints(p, namedLines...); err != nil {

@@ -7,22 +7,30 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/call"
 	"github.com/oclrun/oclrun/ocl/device"
+	"github.com/oclrun/oclrun/ocl/tune"
 )
 
-// readReference returns the arrays that the results must agree with.
-func (t *trial) readReference(dev device.Info) (map[string]array.Parts, error) {
-	reference := map[string]array.Parts{}
+// A reference is what a candidate's results must agree with.
+type reference struct {
+	Arrays map[string]array.Parts
+	// Unwritten names the arrays that must stay as they are.
+	Unwritten []string
+}
+
+func (t *trial) readReference(dev device.Info) (*reference, error) {
+	r := &reference{Arrays: map[string]array.Parts{}}
 	if t.HasReference {
 		file, err := os.Open(t.Reference)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
-		if err := gob.NewDecoder(file).Decode(&reference); err != nil {
+		if err := gob.NewDecoder(file).Decode(r); err != nil {
 			return nil, err
 		}
 	}
@@ -31,39 +39,46 @@ func (t *trial) readReference(dev device.Info) (map[string]array.Parts, error) {
 		if err != nil {
 			return nil, err
 		}
-		reference[name] = array.Parts{numbers}
+		r.Arrays[name] = array.Parts{numbers}
 	}
-	return reference, nil
+	return r, nil
 }
 
-// compare checks the results. The first candidate that passes leaves its own for the others.
-func (t *trial) compare(c *call.Call, reference map[string]array.Parts, changed bool) error {
-	for _, name := range slices.Sorted(maps.Keys(reference)) {
+// check compares the results of a launch, which changed some arrays.
+func (r *reference) check(c *call.Call, changed []string, tolerance tune.Tolerance) error {
+	for _, name := range slices.Sorted(maps.Keys(r.Arrays)) {
 		a, err := c.Array(name)
 		if err != nil {
 			return fmt.Errorf("%w, which the reference has", err)
 		}
-		if err := array.Agree(a.Parts(), reference[name], t.Tolerance); err != nil {
+		if err := array.Agree(a.Parts(), r.Arrays[name], tolerance); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	if t.HasReference || t.Reference == "" {
-		return nil
+	for _, name := range changed {
+		if slices.Contains(r.Unwritten, name) {
+			return fmt.Errorf("it changes %s, which the reference leaves alone; if that is scratch memory, -ignore %[1]s", name)
+		}
 	}
-	if !changed && c.MayWrite() && len(t.Want)+len(t.Ignore) == 0 {
-		return errors.New("it changes no array, so it can't be the reference; if that is right, give other inputs or -ignore its output")
-	}
-	return t.writeReference(c.Results())
+	return nil
 }
 
-// writeReference refuses an array of NaNs, which a right candidate wouldn't agree with.
-func (t *trial) writeReference(results []*call.Arg) error {
-	own := map[string]array.Parts{}
-	for _, a := range results {
-		if t.Want[a.Name] != "" || slices.Contains(t.Ignore, a.Name) {
+// isExempt reports whether an array needn't agree with the first candidate's.
+func (t *trial) isExempt(name string) bool {
+	return t.Want[name] != "" || slices.Contains(t.Ignore, name)
+}
+
+// writeReference leaves a launch's results for the later candidates. It refuses those that a right one can't agree with.
+func (t *trial) writeReference(c *call.Call) error {
+	r := reference{map[string]array.Parts{}, slices.DeleteFunc(c.Unwritten(), t.isExempt)}
+	if len(c.Results()) == 0 && len(r.Unwritten) > 0 && len(t.Want) == 0 {
+		return fmt.Errorf("it writes to no array, so it can't be the reference; if that is right, -ignore %s", strings.Join(r.Unwritten, ","))
+	}
+	for _, a := range c.Results() {
+		if t.isExempt(a.Name) {
 			continue
 		}
-		if own[a.Name] = a.Parts(); own[a.Name].IsAllNaN() {
+		if r.Arrays[a.Name] = a.Parts(); r.Arrays[a.Name].IsAllNaN() {
 			return fmt.Errorf("%s holds only NaN, so it can't be the reference; give other inputs, or -ignore %[1]s", a.Name)
 		}
 	}
@@ -71,5 +86,16 @@ func (t *trial) writeReference(results []*call.Arg) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(gob.NewEncoder(file).Encode(own), file.Close())
+	return errors.Join(gob.NewEncoder(file).Encode(r), file.Close())
+}
+
+// compare checks the results. The first candidate that passes leaves its own for the others.
+func (t *trial) compare(c *call.Call, r *reference, changed []string, v *verdict) error {
+	if err := r.check(c, changed, t.Tolerance); err != nil || t.HasReference || t.Reference == "" {
+		return err
+	}
+	if len(changed) == 0 && len(c.Results()) > 0 && len(t.Want) == 0 {
+		v.Notes = append(v.Notes, "it is the reference, but changes no array, so a kernel that does nothing would agree; give other inputs")
+	}
+	return t.writeReference(c)
 }

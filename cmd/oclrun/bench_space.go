@@ -37,11 +37,13 @@ func (b *benchJob) space() (*space, error) {
 	if b.devices != nil {
 		s.inner = append(s.inner, axis{"device", b.devices, func(l *launch, i int) { l.Device = b.devices[i] }})
 	}
+	var defines []axis
 	for _, name := range slices.Sorted(maps.Keys(b.cfg.Defines)) {
 		values := splitOutsideBrackets(b.cfg.Defines[name])
 		b.Defines[name] = values[0]
-		s.inner = append(s.inner, axis{name, values, func(l *launch, i int) { l.Defines[name] = values[i] }})
+		defines = append(defines, axis{name, values, func(l *launch, i int) { l.Defines[name] = values[i] }})
 	}
+	s.inner = append(s.inner, defines...)
 	if b.locals != nil {
 		var texts []string
 		for _, size := range b.locals {
@@ -49,7 +51,7 @@ func (b *benchJob) space() (*space, error) {
 		}
 		s.inner = append(s.inner, axis{"local", texts, func(l *launch, i int) { l.Local = b.locals[i] }})
 	}
-	if err := b.addKernels(s); err != nil {
+	if err := b.addKernels(s, defines); err != nil {
 		return nil, err
 	}
 	if err := b.addSweep(s); err != nil {
@@ -62,8 +64,8 @@ func (b *benchJob) space() (*space, error) {
 }
 
 // addKernels lets the kernels that are named compete, or else gives each a contest of its own.
-func (b *benchJob) addKernels(s *space) error {
-	all, err := b.readKernels()
+func (b *benchJob) addKernels(s *space, defines []axis) error {
+	all, err := b.readKernels(defines)
 	if err != nil {
 		return err
 	}
@@ -84,9 +86,12 @@ func (b *benchJob) addKernels(s *space) error {
 	return nil
 }
 
+// mostDefinesToRead bounds the time that a source with a mistake takes to be refused.
+const mostDefinesToRead = 1024
+
 // readKernels returns the signatures as the first device's compiler sees them. If the first defines don't build, it
-// takes them from the source alone.
-func (b *benchJob) readKernels() ([]sigparse.Kernel, error) {
+// takes them from the source alone, with the first defines that give any.
+func (b *benchJob) readKernels(defines []axis) ([]sigparse.Kernel, error) {
 	first := b.launch
 	if b.devices != nil {
 		first.Device = b.devices[0]
@@ -95,8 +100,14 @@ func (b *benchJob) readKernels() ([]sigparse.Kernel, error) {
 	if err == nil {
 		return p.Signatures(), nil
 	}
-	if kernels, failure := readKernels(b.File, *first.source()); failure == nil {
-		return kernels, nil
+	first.Defines = maps.Clone(first.Defines)
+	for n := range min(sizeOf(defines), mostDefinesToRead) {
+		for i, place := range choices(defines, n) {
+			defines[i].set(&first, place)
+		}
+		if kernels, failure := readKernels(b.File, *first.source()); failure == nil && len(kernels) > 0 {
+			return kernels, nil
+		}
 	}
 	return nil, err
 }

@@ -86,6 +86,9 @@ func TestBenchSearches(t *testing.T) {
 	f.write("i.cl", "kernel void k(global int *index) { index[get_global_id(0)] = 1000000 + OFF; }")
 	f.wantStages(f.bench(0, "i.cl -global 4 -D OFF=0,1 -rtol 1e-3"), map[string]string{"k OFF=0": "", "k OFF=1": "check"})
 	f.wantStages(f.bench(0, "i.cl -global 4 -D OFF=0,1,2 -atol 1"), map[string]string{"k OFF=0": "", "k OFF=1": "", "k OFF=2": "check"})
+	f.python("np.save('near.npy', np.float32([2**30]))") // which is printed as 1.0737418e+09
+	f.wantStages(f.bench(0, "i.cl -global 1 -D OFF=1072741800,1072741825 -want index=near.npy -atol 1"),
+		map[string]string{"k OFF=1072741800": "check", "k OFF=1072741825": ""})
 	f.oclrun(1, "bench i.cl -global 4 -D OFF=0,1 -ignore typo", "no kernel has an array typo")
 	f.oclrun(2, "bench i.cl -rtol NaN", "must be finite")
 	if rows := f.bench(0, "p.cl n=16 -kernel naive -D STEP=1,2,3,4,5 -trials 2"); len(rows) != 2 || rows["naive STEP=1"].Name == "" {
@@ -116,20 +119,47 @@ func TestBenchComparesEachNumberInItsOwnType(t *testing.T) {
 func TestBenchMindsItsReference(t *testing.T) {
 	ocltest.NotInShort(t, "it starts many processes")
 	f := newFolder(t, map[string]string{"k.cl": `
-		kernel void idle(global const float *in, global float *out) {}
-		kernel void never(global const float *in, global float *out) { if (in[0] < 0) out[get_global_id(0)] = 0; }
+		kernel void idle(global float *in, global float *out) {}
 		kernel void blind(global const float *in) {}
 		kernel void nans(global const float *in, global float *out) { out[get_global_id(0)] = NAN; }
 		kernel void right(global const float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
 		kernel void renamed(global const float *src, global float *out) { out[get_global_id(0)] = src[get_global_id(0)]; }`})
-	rows := f.bench(0, "k.cl -global 4 -kernel idle,never,nans,right,renamed")
-	f.wantStages(rows, map[string]string{"idle": "check", "never": "check", "nans": "check", "right": "", "renamed": "check"})
-	for _, args := range []string{"-kernel blind", "-kernel idle -ignore out"} {
+	rows := f.bench(0, "k.cl -global 4 -kernel idle,nans,right,renamed")
+	f.wantStages(rows, map[string]string{"idle": "check", "nans": "check", "right": "", "renamed": "check"})
+	f.wantStages(f.bench(0, "k.cl -global 4 -kernel idle,right -ignore in"), map[string]string{"idle": "check", "right": ""})
+	for _, args := range []string{"-kernel blind", "-kernel idle -ignore in,out"} {
 		f.oclrun(0, "bench k.cl -time 1ms -global 4 -local 1,2 "+args, "best")
 	}
 	if r := rows["renamed"]; r.Reference != "right" || !strings.Contains(r.Error, "right has no parameter src") {
 		t.Errorf("got %+v", r)
 	}
+}
+
+func TestBenchKeepsAReferenceThatChangesLittle(t *testing.T) {
+	ocltest.NotInShort(t, "it starts many processes")
+	f := newFolder(t, map[string]string{"k.cl": `
+		#define PARAMS global float *x, global float *other
+		#define X x[get_global_id(0)]
+		kernel void relu(PARAMS) { X = fmax(X, 0); }
+		kernel void twice(PARAMS) { X *= 2; }
+		kernel void branch(PARAMS) { if (X < 0) X = 0; }
+		kernel void further(PARAMS) { other[get_global_id(0)] = X = fmax(X, 0); }`})
+	rows := f.bench(0, "k.cl -global 4 -kernel relu,twice,branch,further")
+	f.wantStages(rows, map[string]string{"relu": "", "twice": "check", "branch": "", "further": "check"})
+	if !strings.Contains(strings.Join(rows["relu"].Notes, ""), "changes no array") || !strings.Contains(rows["further"].Error, "-ignore other") {
+		t.Errorf("got %+v", rows)
+	}
+	f.wantStages(f.bench(0, "k.cl -global 4 -kernel relu,further -ignore other"), map[string]string{"relu": "", "further": ""})
+}
+
+func TestBenchGoesOnIfTheFirstCandidateDoesNotBuild(t *testing.T) {
+	ocltest.NotInShort(t, "it starts many processes")
+	f := newFolder(t, map[string]string{"k.cl": "#ifdef cl_khr_fp64\n#endif\n#if A + B > 8\n#error too large\n#endif\nkernel void k(global int *x) { *x = B; }"})
+	f.wantStages(f.bench(0, "k.cl -global 1 -D A=9,1 -D B=typo,2"),
+		map[string]string{"k A=9 B=typo": "build", "k A=9 B=2": "build", "k A=1 B=typo": "build", "k A=1 B=2": ""})
+	f.oclrun(1, "bench k.cl -global 1 -D A=1 -D B=typo", "undeclared identifier")
+	f.oclrun(1, "bench k.cl -global 1 -D A=9,10 -D B=1", "too large")
+	f.oclrun(1, "bench k.cl -global 1 -D A=1 -D B=1 -device nothing", "nothing")
 }
 
 // These kernels harm a process, so they are only for a CPU.

@@ -83,7 +83,7 @@ func (t *trial) run(v *verdict) (tune.Stage, error) {
 	if err != nil {
 		return tune.Check, err
 	}
-	c, err := t.arguments(k, dev.Info(), reference)
+	c, err := t.arguments(k, dev.Info(), reference.Arrays)
 	if err == nil {
 		err = describeLaunch(c, v)
 	}
@@ -94,7 +94,7 @@ func (t *trial) run(v *verdict) (tune.Stage, error) {
 	if err := k.Run(c.Arguments()...); err != nil {
 		return tune.Launch, err
 	}
-	if err := t.compare(c, reference, changed()); err != nil {
+	if err := t.compare(c, reference, changed(), v); err != nil {
 		return tune.Check, err
 	}
 	restore()

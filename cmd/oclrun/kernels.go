@@ -53,11 +53,13 @@ func indexByName(kernels []sigparse.Kernel) map[string]int {
 
 type macros = func(name string) (value string, defined bool)
 
-// compilerMacros returns the assumed macros, then those of every OpenCL C 1.2 compiler, then the optional ones.
+// compilerMacros returns the assumed macros, if any, then those of every OpenCL C 1.2 compiler, then the optional ones.
 func compilerMacros(assumed macros, optional bool) macros {
 	return func(name string) (string, bool) {
-		if value, ok := assumed(name); ok {
-			return value, true
+		if assumed != nil {
+			if value, ok := assumed(name); ok {
+				return value, true
+			}
 		}
 		if optional && isOptionalFeature(name) {
 			return "1", true

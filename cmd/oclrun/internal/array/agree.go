@@ -85,14 +85,23 @@ func within(got, want Array, distance float64) error {
 		if Exactly(same, got.Num, want.At(i), want.Num) == nil && bytes.Equal(same, got.At(i)) {
 			continue
 		}
-		g, w := Text(got.At(i), got.Num), Text(want.At(i), want.Num)
-		a, _ := new(big.Rat).SetString(g)
-		b, isFinite := new(big.Rat).SetString(w)
-		if !isFinite || distance <= 0 || a.Abs(a.Sub(a, b)).Cmp(new(big.Rat).SetFloat64(distance)) > 0 {
-			return fmt.Errorf("element %d is %s, not %s", i, g, w)
+		g, w := got.exact(i), want.exact(i)
+		if w == nil || distance <= 0 || g.Abs(g.Sub(g, w)).Cmp(new(big.Rat).SetFloat64(distance)) > 0 {
+			return fmt.Errorf("element %d is %s, not %s", i, Text(got.At(i), got.Num), Text(want.At(i), want.Num))
 		}
 	}
 	return nil
+}
+
+// exact returns the ith number, or nil unless it is finite.
+func (a Array) exact(i int) *big.Rat {
+	switch v := Value(a.At(i), a.Num); a.Num.Kind {
+	case sig.Int:
+		return new(big.Rat).SetInt64(v.Int())
+	case sig.Uint:
+		return new(big.Rat).SetUint64(v.Uint())
+	}
+	return new(big.Rat).SetFloat64(Float(a.At(i), a.Num))
 }
 
 func (a Array) floats() []float64 {

@@ -112,18 +112,30 @@ func (a *Arg) Texts(limit int) (texts []string, complete bool) {
 	return texts, complete
 }
 
-// MayWrite reports whether the kernel has an array that its declaration lets it write to.
-func (c *Call) MayWrite() bool { return slices.ContainsFunc(c.Args, (*Arg).isWritable) }
+// Unwritten names the arrays that the kernel provably doesn't write to, though its declaration lets it.
+func (c *Call) Unwritten() (names []string) {
+	for _, a := range c.Args {
+		if a.isWritable() && (a.param.Use.ReadOnly || a.param.Use.Unused) {
+			names = append(names, a.Name)
+		}
+	}
+	return names
+}
 
-// Save copies the results' content, and returns what tells whether it has changed, and what puts it back.
-func (c *Call) Save() (changed func() bool, restore func()) {
+// Save copies the results' content, and returns what names those that have changed since, and what puts it back.
+func (c *Call) Save() (changed func() []string, restore func()) {
 	results := c.Results()
 	copies := make([][]byte, len(results))
 	for i, a := range results {
 		copies[i] = slices.Clone(a.data)
 	}
-	changed = func() bool {
-		return !slices.EqualFunc(results, copies, func(a *Arg, old []byte) bool { return bytes.Equal(a.data, old) })
+	changed = func() (names []string) {
+		for i, a := range results {
+			if !bytes.Equal(a.data, copies[i]) {
+				names = append(names, a.Name)
+			}
+		}
+		return names
 	}
 	return changed, func() {
 		for i, a := range results {
