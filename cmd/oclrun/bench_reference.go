@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/call"
@@ -71,9 +70,6 @@ func (t *trial) isExempt(name string) bool {
 // writeReference leaves a launch's results for the later candidates. It refuses those that a right one can't agree with.
 func (t *trial) writeReference(c *call.Call) error {
 	r := reference{map[string]array.Parts{}, slices.DeleteFunc(c.Unwritten(), t.isExempt)}
-	if len(c.Results()) == 0 && len(r.Unwritten) > 0 && len(t.Want) == 0 {
-		return fmt.Errorf("it writes to no array, so it can't be the reference; if that is right, -ignore %s", strings.Join(r.Unwritten, ","))
-	}
 	for _, a := range c.Results() {
 		if t.isExempt(a.Name) {
 			continue
@@ -89,13 +85,18 @@ func (t *trial) writeReference(c *call.Call) error {
 	return errors.Join(gob.NewEncoder(file).Encode(r), file.Close())
 }
 
-// compare checks the results. The first candidate that passes leaves its own for the others.
+// compare checks the results. The first candidate that passes and has a store leaves its own for the others.
 func (t *trial) compare(c *call.Call, r *reference, changed []string, v *verdict) error {
 	if err := r.check(c, changed, t.Tolerance); err != nil || t.HasReference || t.Reference == "" {
 		return err
 	}
-	if len(changed) == 0 && len(c.Results()) > 0 && len(t.Want) == 0 {
+	if len(changed) == 0 && len(t.Want) == 0 {
+		if v.NoStore {
+			v.Notes = append(v.Notes, "it writes to no array, so nothing was compared")
+			return nil
+		}
 		v.Notes = append(v.Notes, "it is the reference, but changes no array, so a kernel that does nothing would agree; give other inputs")
 	}
+	v.IsReference = true
 	return t.writeReference(c)
 }

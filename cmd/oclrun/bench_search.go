@@ -82,7 +82,7 @@ func (b *benchJob) search(sp *space) (rows []row, err error) {
 
 // hold tries n of a contest's candidates: all in order, or those that a learner picks.
 func (s *search) hold(ctx context.Context, contest, n int) (rows []row) {
-	t, timed, best := s.trial, map[string]row{}, -1
+	t, timed := s.trial, map[string]row{}
 	t.Reference, t.Timed = filepath.Join(s.folder, "reference"+strconv.Itoa(contest)), nil
 	defer os.Remove(t.Reference)
 	if n == 1 {
@@ -101,7 +101,7 @@ func (s *search) hold(ctx context.Context, contest, n int) (rows []row) {
 			break
 		}
 		if t.HasReference && r.Failed != tune.Build {
-			s.noteReference(&r, rows[slices.IndexFunc(rows, func(r row) bool { return r.Failed == "" })])
+			s.noteReference(&r, rows[slices.IndexFunc(rows, func(r row) bool { return r.IsReference })])
 		}
 		if twin, ok := timed[r.Twin]; ok {
 			r.Measurements, r.SameAs = twin.Measurements, twin.Name
@@ -111,19 +111,40 @@ func (s *search) hold(ctx context.Context, contest, n int) (rows []row) {
 		cost := math.Inf(1)
 		if r.Failed == "" {
 			cost, s.copyRates[t.Device] = float64(r.Measurements[0].Kernel.Median), r.CopyRate
-			if t.HasReference = true; best < 0 || cost < float64(rows[best].Measurements[0].Kernel.Median) {
-				best = len(rows)
-			}
+		}
+		if r.IsReference {
+			t.HasReference = true
+			failUncompared(rows, r.Name)
 		}
 		learner.Tell(i, cost)
 		r.Twin = ""
 		rows = append(rows, r)
 		s.bar.Step()
 	}
-	if best >= 0 && len(rows) > 1 {
-		rows[best].Best = true
-	}
+	markBest(rows)
 	return rows
+}
+
+// failUncompared is for the rows before the reference. Those that have passed did so without a store.
+func failUncompared(rows []row, reference string) {
+	for i := range rows {
+		if r := &rows[i]; r.Failed == "" {
+			r.fail(tune.Check, fmt.Sprintf("it writes to no array, unlike %s", reference))
+			r.Notes = nil
+		}
+	}
+}
+
+func markBest(rows []row) {
+	var best *row
+	for i := range rows {
+		if r := &rows[i]; r.Failed == "" && (best == nil || r.Measurements[0].Kernel.Median < best.Measurements[0].Kernel.Median) {
+			best = r
+		}
+	}
+	if best != nil && len(rows) > 1 {
+		best.Best = true
+	}
 }
 
 // noteReference tells r which candidate gave its reference, and if it differs from that, why it may be right all the same.

@@ -75,7 +75,7 @@ func (b *benchJob) addKernels(s *space, defines []axis) error {
 			s.kernels = append(s.kernels, k)
 		}
 	}
-	if len(s.kernels) == 0 || slices.ContainsFunc(b.kernels, func(name string) bool { return !slices.Contains(names, name) }) {
+	if !b.hasKernels(all) {
 		return fmt.Errorf("%s has the kernels [%s]; choose among them with -kernel", b.File, strings.Join(names, " "))
 	}
 	axes := &s.outer
@@ -89,27 +89,39 @@ func (b *benchJob) addKernels(s *space, defines []axis) error {
 // mostDefinesToRead bounds the time that a source with a mistake takes to be refused.
 const mostDefinesToRead = 1024
 
-// readKernels returns the signatures as the first device's compiler sees them. If the first defines don't build, it
-// takes them from the source alone, with the first defines that give any.
-func (b *benchJob) readKernels(defines []axis) ([]sigparse.Kernel, error) {
+// readKernels returns the signatures as the first device's compiler sees them. If the first defines don't build, or
+// lack a kernel, it adds those that the source alone gives with other defines.
+func (b *benchJob) readKernels(defines []axis) (all []sigparse.Kernel, _ error) {
 	first := b.launch
 	if b.devices != nil {
 		first.Device = b.devices[0]
 	}
 	p, _, err := first.buildProgram()
 	if err == nil {
-		return p.Signatures(), nil
+		all = p.Signatures()
 	}
 	first.Defines = maps.Clone(first.Defines)
-	for n := range min(sizeOf(defines), mostDefinesToRead) {
+	for n := 0; !b.hasKernels(all) && n < min(sizeOf(defines), mostDefinesToRead); n++ {
 		for i, place := range choices(defines, n) {
 			defines[i].set(&first, place)
 		}
-		if kernels, failure := readKernels(b.File, *first.source()); failure == nil && len(kernels) > 0 {
-			return kernels, nil
+		if kernels, failure := readKernels(b.File, *first.source()); failure == nil {
+			all = slices.Concat(all, slices.DeleteFunc(kernels, func(k sigparse.Kernel) bool { return hasKernel(all, k.Name) }))
 		}
 	}
-	return nil, err
+	if len(all) == 0 {
+		return nil, err
+	}
+	return all, nil
+}
+
+// hasKernels reports whether there are any kernels, and all that -kernel names.
+func (b *benchJob) hasKernels(all []sigparse.Kernel) bool {
+	return len(all) > 0 && !slices.ContainsFunc(b.kernels, func(name string) bool { return !hasKernel(all, name) })
+}
+
+func hasKernel(all []sigparse.Kernel, name string) bool {
+	return slices.ContainsFunc(all, func(k sigparse.Kernel) bool { return k.Name == name })
 }
 
 // addSweep gives a contest to each value of the numbers that have lists. Those go in step.

@@ -135,6 +135,34 @@ func TestBenchMindsItsReference(t *testing.T) {
 	}
 }
 
+func TestBenchTakesNoReferenceWithoutAStore(t *testing.T) {
+	ocltest.NotInShort(t, "it starts many processes")
+	f := newFolder(t, map[string]string{"k.cl": `
+		#define I get_global_id(0)
+		kernel void bare() {}
+		kernel void reads(global const float *x) {}
+		kernel void mode(global float *x) { float old = x[I]; if (MODE > 0) x[I] = old + MODE; }`})
+	f.wantStages(f.bench(0, "k.cl -global 4 -kernel mode -D MODE=0,1,2"), map[string]string{"mode MODE=0": "check", "mode MODE=1": "", "mode MODE=2": "check"})
+	rows := f.bench(0, "k.cl -global 4 -kernel bare,reads,mode -D MODE=1")
+	f.wantStages(rows, map[string]string{"bare": "check", "reads": "check", "mode": ""})
+	if !rows["mode"].Best || rows["bare"].Best || rows["reads"].Best {
+		t.Errorf("got %+v", rows)
+	}
+	f.oclrun(0, "bench k.cl -time 1ms -global 4 -kernel bare,reads -D MODE=1", "best", "nothing was compared")
+}
+
+func TestBenchHoldsCandidatesToTheReferencesArrays(t *testing.T) {
+	ocltest.NotInShort(t, "it starts many processes")
+	f := newFolder(t, map[string]string{"k.cl": `
+		#define INNER int i = get_global_id(0); if (i > 0 && i < 7)
+		kernel void far(global const int *in, global int *out) { INNER out[i] = in[min(i * i, 7)] * 0 + i; }
+		kernel void near(global const int *in, global int *out) { INNER out[i] = in[i] * 0 + i; }
+		kernel void clobber(global int *in, global int *out) { INNER out[i] = in[i] = i; }`})
+	const args = "k.cl -global 8 in=random:8 -kernel "
+	f.wantStages(f.bench(0, args+"far,near,clobber"), map[string]string{"far": "", "near": "", "clobber": "check"})
+	f.wantStages(f.bench(0, args+"near,far,clobber -ignore in"), map[string]string{"far": "", "near": "", "clobber": ""})
+}
+
 func TestBenchKeepsAReferenceThatChangesLittle(t *testing.T) {
 	ocltest.NotInShort(t, "it starts many processes")
 	f := newFolder(t, map[string]string{"k.cl": `
@@ -160,6 +188,8 @@ func TestBenchGoesOnIfTheFirstCandidateDoesNotBuild(t *testing.T) {
 	f.oclrun(1, "bench k.cl -global 1 -D A=1 -D B=typo", "undeclared identifier")
 	f.oclrun(1, "bench k.cl -global 1 -D A=9,10 -D B=1", "too large")
 	f.oclrun(1, "bench k.cl -global 1 -D A=1 -D B=1 -device nothing", "nothing")
+	f.write("some.cl", "kernel void other() {}\n#if V\nkernel void k(global int *x) { *x = 1; }\n#endif")
+	f.wantStages(f.bench(0, "some.cl -global 1 -kernel k -D V=0,1"), map[string]string{"k V=0": "build", "k V=1": ""})
 }
 
 // These kernels harm a process, so they are only for a CPU.

@@ -50,9 +50,16 @@ type verdict struct {
 	Bytes        int64         `json:"bytes,omitempty"`
 	CopyRate     float64       `json:"copy_gb_per_second,omitempty"`
 	Measurements []tune.Result `json:"measurements,omitempty"`
+	// NoStore says that the launch provably writes to no array, and IsReference that it has left its results for the others.
+	NoStore     bool `json:"no_store,omitempty"`
+	IsReference bool `json:"is_reference,omitempty"`
 	// Twin is equal for candidates with the same code and launch, of which all but the first name that one in SameAs.
 	Twin   string `json:"twin,omitempty"`
 	SameAs string `json:"same_as,omitempty"`
+}
+
+func (v *verdict) fail(stage tune.Stage, why string) {
+	v.Failed, v.Error, v.Measurements, v.Twin, v.SameAs, v.IsReference = stage, why, nil, "", "", false
 }
 
 func work(in io.Reader, path string) error {
@@ -66,7 +73,7 @@ func work(in io.Reader, path string) error {
 	}()
 	var v verdict
 	if stage, err := t.run(&v); err != nil {
-		v.Failed, v.Error, v.Measurements, v.Twin = stage, message(inShellTerms(err)), nil, ""
+		v.fail(stage, message(inShellTerms(err)))
 	}
 	data, err := json.Marshal(v)
 	return errors.Join(err, os.WriteFile(path, data, 0o600))
@@ -118,6 +125,7 @@ func describeLaunch(c *call.Call, v *verdict) error {
 	summary := p.Summary()
 	v.Global, v.Local, v.Notes = summary.Global, summary.Local, c.Notes()
 	v.Bytes, _ = p.Traffic()
+	v.NoStore = !p.MayStore()
 	v.Twin = (*exec.Handle)(c.Kernel).LaunchKey(p) // the arrays' content is the same for a whole contest
 	return nil
 }

@@ -113,6 +113,17 @@ func TestRunFollowsTheStridesOfAResult(t *testing.T) {
 		{"if (x < 2 && y < w && z < h) out[(x * h + z) * w + y] = in[(x * h + z) * w + y]", " in=ramp:4x6x2 w=4 h=6", "[2 6 4]"},
 		{"if (x < h && y < w) out[x * w + y] = *in", " in=1 w=4 h=6", "[6 4]"},
 		{"if (x > 0 && x < w - 1) out[x] = in[x + 1] - in[x - 1]", " in=ramp:8 w=8 h=1", "[8]"},
+		{"if (x < w) for (int j = 0; j < 2; j++) out[(x + 2 * j) * h + y] = in[y * w + x + 2 * j]", given + "-global 2x6", "[4 6]"},
+		{"for (int j = 0; j < 2; j++) out[2 * x * h + j * h + y] = in[y * w + 2 * x + j]", given + "-global 2x6", "[4 6]"},
+		{"out[2 * x * h + y] = in[y * w + 2 * x], out[(2 * x + 1) * h + y] = in[y * w + 2 * x + 1]", " in=ramp:10x6 w=10 h=6 -global 5x6", "[10 6]"},
+		{"out[2 * y * w + x] = in[x], out[(2 * y + 1) * w + x] = in[x]", given + "-global 4x3", "[6 4]"},
+		{"if (x < 4) { int s = 0; for (int i = 0; i < 6; i++) s += in[6 * x + i]; vstore3((int3)s, 0, out + 6 * x); vstore3((int3)s, 1, out + 6 * x); }", given, "[6 4]"},
+		{"if (x < w && y < h) for (int c = 0; c < 3; c++) out[(x * h + y) * 3 + c] = in[(y * w + x) * 3 + c]", " in=ramp:3x4x6 w=4 h=6", "[4 6 3]"},
+		{"if (x < w && y < h) out[x * h + y] = in[y * w + x]", " in=ramp:4x6x1 w=4 h=6", "[1 4 6]"},
+		{"if (x < w && y < h) out[x * h + y] = in[y * w + x]", " in=ramp:1x4x6 w=4 h=6", "[4 6 1]"},
+		{"if (x < w && y < h) out[y * w + x] = in[(y * w + x) * 5 % 24]", " in=ramp:12x2 w=4 h=6", "[6 4]"},
+		{"if (x > 0 && x < w - 1 && y > 0 && y < h - 1) for (int d = -1; d < 2; d += 2) out[y * w + x] += in[(y + d) * w + x]", " in=ramp:24 w=4 h=6", "[24]"},
+		{"out[1] = in[2]", " in=1,2,3 w=1 h=1 -global 1", "[2]"},
 		{"out[2 * x] = out[2 * x + 1] = in[x]", " in=ramp:3 w=1 h=1", "[6]"},
 	} {
 		source := "kernel void k(global const int *in, global int *out, int w, int h) {\n"
@@ -229,7 +240,11 @@ func TestRunTakesPictures(t *testing.T) {
 	f.oclrun(0, "run k.cl -kernel copy in=deep.png", "out = [[258 65280]]")
 	f.oclrun(0, "run k.cl -kernel copy in=gray.jpg", "out = [[80 80]]")
 	f.oclrun(1, "run k.cl -kernel copy in=colour.png", "4 numbers a pixel")
-	f.oclrun(0, "run k.cl -kernel invert in=colour.png s=nearest,edge -o out=inverse.png")
+	f.oclrun(1, "run k.cl -kernel copy -DT=uchar in=ramp:8 -o out=flat.png", "zeros:4x640x480")
+	f.oclrun(0, "run k.cl -kernel copy -DT=uchar in=ramp:8 out=zeros:4x2x1 -o out=flat.png", "the shape [1 2 4]")
+	if said := f.oclrun(0, "run k.cl -kernel invert in=colour.png s=nearest,edge -o out=inverse.png"); strings.Contains(said, "only the first") {
+		t.Errorf("every pixel is read, but: %s", said)
+	}
 	got, ok := ocltest.Must(png.Decode(strings.NewReader(f.read("inverse.png")))).(*image.NRGBA)
 	if !ok || !bytes.Equal(got.Pix, []byte{254, 253, 252, 251, 5, 4, 3, 0}) {
 		t.Errorf("got %v", got)

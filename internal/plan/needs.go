@@ -92,6 +92,16 @@ func (p *Plan) settleOpenGeometry(open []bool) error {
 	return p.settleLocal()
 }
 
+// MayStore reports whether the launch may write to any array. A store that no work-item can reach doesn't count.
+func (p *Plan) MayStore() bool {
+	for i := range p.Args {
+		if a := &p.Args[i]; a.IsArray() && a.Changes && (p.checker == nil || !p.verdicts[i].Proved || p.verdicts[i].Written) {
+			return true
+		}
+	}
+	return false
+}
+
 // Traffic returns the bytes that the launch reads plus those that it writes, counting each once, if all ranges are proved.
 func (p *Plan) Traffic() (bytes int64, known bool) {
 	for i := range p.Args {

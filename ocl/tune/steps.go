@@ -48,7 +48,7 @@ func (o *originals) restoreSteady() (err error) {
 	for _, s := range o.steady {
 		changed, failure := s.restoreIfChanged()
 		if changed {
-			failure = errors.Join(failure, fmt.Errorf("tune: the function changed %s, but not in its first call; have it do the same each time", s.Param.Name))
+			failure = errors.Join(failure, fmt.Errorf("tune: the function changed %s, but not in its first call after a launch had it; give it the same data each time", s.Param.Name))
 		}
 		err = errors.Join(err, failure)
 	}

@@ -2,6 +2,7 @@ package array
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -68,10 +69,13 @@ func (a Array) swapBytes() {
 	}
 }
 
+// ErrNoPicture says that an array's shape is not a picture's.
+var ErrNoPicture = errors.New("a picture has the shape [height width] or [height width 4]")
+
 // PNG returns a as a picture. It must have one of FromPicture's shapes, and numbers of 16 bits or whole ones from 0 to 255.
 func (a Array) PNG() (_ []byte, err error) {
 	if len(a.Shape) != 2 && (len(a.Shape) != 3 || a.Shape[2] != 4) {
-		return nil, fmt.Errorf("a picture has the shape [height width] or [height width 4], not %v", a.Shape)
+		return nil, fmt.Errorf("%w, not %v", ErrNoPicture, a.Shape)
 	}
 	if a.Num != Uint16 {
 		if a, err = a.As(Uint8); err != nil {

@@ -117,7 +117,7 @@ func (c *Call) Notes() (notes []string) {
 		return nil
 	}
 	for i, a := range c.Args {
-		if !a.isArray() || !a.given || a.param.Use.Unused {
+		if !a.isArray() || !a.given || a.param.Use.Unused || p.Args[i].Image != nil {
 			continue
 		}
 		if b := p.Bounds(&p.Args[i]); b.Proved && b.High < a.Len() && (c.cutToFit || b.High <= a.Len()/2) {

@@ -44,8 +44,7 @@ func (c *Call) settleLengths() error {
 			a.value = ocl.LocalMem(max(need.High, 1))
 			return nil
 		}
-		each := len(a.element.fields)
-		return c.allocate(a, c.shapeFor(max(c.lengthFor(need, needs), (c.AtLeast[a.Name]+each-1)/each), need, needs))
+		return c.allocate(a, c.shapeFor(c.lengthFor(a, need, needs), need, needs))
 	})()
 }
 

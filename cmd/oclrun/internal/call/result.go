@@ -13,8 +13,9 @@ import (
 
 func (a *Arg) isArray() bool { return a.value == nil }
 
-func (a *Arg) isWritable() bool {
-	return a.isArray() && !a.param.Const && a.param.Space != sig.Constant && a.param.Access != sig.ReadOnly
+func (a *Arg) isResult() bool {
+	writable := a.isArray() && !a.param.Const && a.param.Space != sig.Constant && a.param.Access != sig.ReadOnly
+	return writable && !a.param.Use.ReadOnly && !a.param.Use.Unused
 }
 
 // Len returns how many elements an array has.
@@ -23,7 +24,7 @@ func (a *Arg) Len() int { return len(a.data) / max(a.element.size, 1) }
 // Results returns the arrays that the kernel may write to.
 func (c *Call) Results() (results []*Arg) {
 	for _, a := range c.Args {
-		if a.isWritable() && !a.param.Use.ReadOnly && !a.param.Use.Unused {
+		if a.isResult() {
 			results = append(results, a)
 		}
 	}
@@ -89,7 +90,11 @@ func (a *Arg) Encode(path string) ([]byte, error) {
 	case isNPY(path):
 		return numbers.NPY()
 	}
-	return numbers.PNG()
+	picture, err := numbers.PNG()
+	if errors.Is(err, array.ErrNoPicture) {
+		err = fmt.Errorf("%w; give it one, as in %s=zeros:640x480, or zeros:4x640x480 for single numbers as RGBA", err, a.Name)
+	}
+	return picture, err
 }
 
 // CheckOutput returns an error unless Encode knows the kind of file.
@@ -112,10 +117,10 @@ func (a *Arg) Texts(limit int) (texts []string, complete bool) {
 	return texts, complete
 }
 
-// Unwritten names the arrays that the kernel provably doesn't write to, though its declaration lets it.
+// Unwritten names the arrays that the kernel doesn't write to.
 func (c *Call) Unwritten() (names []string) {
 	for _, a := range c.Args {
-		if a.isWritable() && (a.param.Use.ReadOnly || a.param.Use.Unused) {
+		if a.isArray() && !a.isResult() {
 			names = append(names, a.Name)
 		}
 	}
