@@ -3,8 +3,10 @@ package device_test
 import (
 	"context"
 	"errors"
+	"sync"
 	"testing"
 
+	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/cltest"
 	ot "github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/ocltest/sample"
@@ -35,6 +37,29 @@ func TestStart(t *testing.T) {
 		ot.Refused(t, failing.Wait(t.Context()), "out of range")
 		ot.Refused(t, add.Run([]int32{1}, []int32{1}, 1, ocl.After(failing)), "an earlier launch failed")
 	})
+}
+
+func TestTimesThatADriverGivesLate(t *testing.T) {
+	ot.WithoutChecks(t)
+	const notAvailable cl.Status = -7
+	add := sample.Kernel(t, sample.AddSource, "add", ocl.On(ot.Forced(t, ot.Copied)))
+	var awaited sync.Map
+	cltest.Intercept(t, func(fn cl.Func, args []uintptr) uintptr {
+		switch fn {
+		case cl.FnWaitForEvents:
+			awaited.Store(*(*uintptr)(cl.Pointer(args[1])), true)
+		case cl.FnGetEventProfilingInfo:
+			if _, ok := awaited.Load(args[0]); !ok {
+				return cltest.Refuse(fn, args, notAvailable)
+			}
+		}
+		return cl.Call(fn, args)
+	})
+	const n = 1 << 14
+	started := ot.Must(add.Start(make([]int32, n), make([]int32, n), 1))
+	if times := ot.Must(started.Times()); times.Kernel <= 0 {
+		t.Errorf("the times are %+v", times)
+	}
 }
 
 func TestWaitingAndClosingDuringALaunch(t *testing.T) {

@@ -70,6 +70,10 @@ func (o *Op) readTimes() {
 
 func (o *Op) addCommandTime(s span) {
 	start, end, err := s.event.Span()
+	// With several threads, NVIDIA can mark a command as ended only after the one that follows it.
+	if err != nil && s.event.Wait() == nil {
+		start, end, err = s.event.Span()
+	}
 	if err != nil || end < start {
 		return
 	}
