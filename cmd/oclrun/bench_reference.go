@@ -87,14 +87,15 @@ func (t *trial) writeReference(c *call.Call) error {
 
 // compare checks the results. The first candidate that passes and has a store leaves its own for the others.
 func (t *trial) compare(c *call.Call, r *reference, changed []string, v *verdict) error {
+	v.NoStore = v.NoStore && len(changed) == 0
 	if err := r.check(c, changed, t.Tolerance); err != nil || t.HasReference || t.Reference == "" {
 		return err
 	}
+	if v.NoStore {
+		v.Notes = append(v.Notes, "it writes to no array, so no result was compared")
+		return nil
+	}
 	if len(changed) == 0 && len(t.Want) == 0 {
-		if v.NoStore {
-			v.Notes = append(v.Notes, "it writes to no array, so nothing was compared")
-			return nil
-		}
 		v.Notes = append(v.Notes, "it is the reference, but changes no array, so a kernel that does nothing would agree; give other inputs")
 	}
 	v.IsReference = true

@@ -110,26 +110,30 @@ func (s *search) hold(ctx context.Context, contest, n int) (rows []row) {
 		}
 		cost := math.Inf(1)
 		if r.Failed == "" {
-			cost, s.copyRates[t.Device] = float64(r.Measurements[0].Kernel.Median), r.CopyRate
+			s.copyRates[t.Device] = r.CopyRate
+			if !r.NoStore {
+				cost = float64(r.Measurements[0].Kernel.Median)
+			}
 		}
-		if r.IsReference {
-			t.HasReference = true
-			failUncompared(rows, r.Name)
-		}
+		t.HasReference = t.HasReference || r.IsReference
 		learner.Tell(i, cost)
 		r.Twin = ""
 		rows = append(rows, r)
 		s.bar.Step()
 	}
+	failStoreless(rows)
 	markBest(rows)
 	return rows
 }
 
-// failUncompared is for the rows before the reference. Those that have passed did so without a store.
-func failUncompared(rows []row, reference string) {
+// failStoreless keeps a candidate from winning by doing nothing, unless none does more.
+func failStoreless(rows []row) {
+	if !slices.ContainsFunc(rows, func(r row) bool { return !r.NoStore }) {
+		return
+	}
 	for i := range rows {
-		if r := &rows[i]; r.Failed == "" {
-			r.fail(tune.Check, fmt.Sprintf("it writes to no array, unlike %s", reference))
+		if r := &rows[i]; r.Failed == "" && r.NoStore {
+			r.fail(tune.Check, "it writes to no array")
 			r.Notes = nil
 		}
 	}

@@ -71,11 +71,11 @@ func (b *benchJob) addKernels(s *space, defines []axis) error {
 	}
 	var names []string
 	for _, k := range all {
-		if names = append(names, k.Name); b.kernels == nil || slices.Contains(b.kernels, k.Name) {
-			s.kernels = append(s.kernels, k)
+		if !slices.Contains(names, k.Name) {
+			names = append(names, k.Name)
 		}
 	}
-	if !b.hasKernels(all) {
+	if s.kernels = b.chosen(all); !b.hasKernels(all) {
 		return fmt.Errorf("%s has the kernels [%s]; choose among them with -kernel", b.File, strings.Join(names, " "))
 	}
 	axes := &s.outer
@@ -86,53 +86,15 @@ func (b *benchJob) addKernels(s *space, defines []axis) error {
 	return nil
 }
 
-// mostDefinesToRead bounds the time that a source with a mistake takes to be refused.
-const mostDefinesToRead = 1024
-
-// readKernels returns the signatures as the first device's compiler sees them. If the first defines don't build, or
-// lack a kernel, it adds those that the source alone gives with other defines.
-func (b *benchJob) readKernels(defines []axis) (all []sigparse.Kernel, _ error) {
-	first := b.launch
-	if b.devices != nil {
-		first.Device = b.devices[0]
-	}
-	p, _, err := first.buildProgram()
-	if err == nil {
-		all = p.Signatures()
-	}
-	first.Defines = maps.Clone(first.Defines)
-	for n := 0; !b.hasKernels(all) && n < min(sizeOf(defines), mostDefinesToRead); n++ {
-		for i, place := range choices(defines, n) {
-			defines[i].set(&first, place)
-		}
-		if kernels, failure := readKernels(b.File, *first.source()); failure == nil {
-			all = slices.Concat(all, slices.DeleteFunc(kernels, func(k sigparse.Kernel) bool { return hasKernel(all, k.Name) }))
-		}
-	}
-	if len(all) == 0 {
-		return nil, err
-	}
-	return all, nil
-}
-
-// hasKernels reports whether there are any kernels, and all that -kernel names.
-func (b *benchJob) hasKernels(all []sigparse.Kernel) bool {
-	return len(all) > 0 && !slices.ContainsFunc(b.kernels, func(name string) bool { return !hasKernel(all, name) })
-}
-
-func hasKernel(all []sigparse.Kernel, name string) bool {
-	return slices.ContainsFunc(all, func(k sigparse.Kernel) bool { return k.Name == name })
-}
-
 // addSweep gives a contest to each value of the numbers that have lists. Those go in step.
 func (b *benchJob) addSweep(s *space) error {
 	lists := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(b.Values)) {
-		i := slices.IndexFunc(s.kernels, func(k sigparse.Kernel) bool { return paramOf(k, name) != nil })
-		if i < 0 {
+		param := firstParam(s.kernels, name)
+		if param == nil {
 			return fmt.Errorf("no kernel has a parameter %s; 'oclrun sig' lists them", name)
 		}
-		kind, values := paramOf(s.kernels[i], name).Type.Kind, strings.Split(b.Values[name], ",")
+		kind, values := param.Type.Kind, strings.Split(b.Values[name], ",")
 		if len(values) == 1 || kind != sigparse.Int && kind != sigparse.Uint && kind != sigparse.Float || call.IsFile(b.Values[name]) {
 			continue
 		}
@@ -153,13 +115,6 @@ func (b *benchJob) addSweep(s *space) error {
 
 func (s *space) kernel(name string) sigparse.Kernel {
 	return s.kernels[slices.IndexFunc(s.kernels, func(k sigparse.Kernel) bool { return k.Name == name })]
-}
-
-func paramOf(k sigparse.Kernel, name string) *sigparse.Param {
-	if i := slices.IndexFunc(k.Params, func(p sigparse.Param) bool { return p.Name == name }); i >= 0 {
-		return &k.Params[i]
-	}
-	return nil
 }
 
 // splitOutsideBrackets cuts a list at its commas, but not at those of "max(a,b)".
@@ -211,7 +166,6 @@ func (s *space) candidate(base launch, contest, n int) (l launch, words []string
 			}
 		}
 	}
-	maps.DeleteFunc(l.Values, func(name, _ string) bool { return paramOf(s.kernel(l.Kernel), name) == nil })
 	return l, slices.Insert(words, 0, l.Kernel)
 }
 

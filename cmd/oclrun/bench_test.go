@@ -141,6 +141,11 @@ func TestBenchTakesNoReferenceWithoutAStore(t *testing.T) {
 		#define I get_global_id(0)
 		kernel void bare() {}
 		kernel void reads(global const float *x) {}
+		kernel void idle(global float *x) {}
+		kernel void over(global float *x) { x[I + 1] = 1; }
+		kernel void relu(global float *x) { x[I] = fmax(x[I], 0); }
+		kernel void look(global const int *at, global float *x) { float v = x[at[I]]; if (MODE) x[4 + I] = v; }
+		kernel void flag(global int *bad, global float *x) { if (MODE) { x[I] *= 2; if (x[I] < 0) *bad = 1; } }
 		kernel void mode(global float *x) { float old = x[I]; if (MODE > 0) x[I] = old + MODE; }`})
 	f.wantStages(f.bench(0, "k.cl -global 4 -kernel mode -D MODE=0,1,2"), map[string]string{"mode MODE=0": "check", "mode MODE=1": "", "mode MODE=2": "check"})
 	rows := f.bench(0, "k.cl -global 4 -kernel bare,reads,mode -D MODE=1")
@@ -148,7 +153,27 @@ func TestBenchTakesNoReferenceWithoutAStore(t *testing.T) {
 	if !rows["mode"].Best || rows["bare"].Best || rows["reads"].Best {
 		t.Errorf("got %+v", rows)
 	}
-	f.oclrun(0, "bench k.cl -time 1ms -global 4 -kernel bare,reads -D MODE=1", "best", "nothing was compared")
+	f.oclrun(0, "bench k.cl -time 1ms -global 4 -kernel bare,reads -D MODE=1", "best", "no result was compared")
+
+	f.wantStages(f.bench(1, "k.cl -global 4 x=random:4 -kernel bare,over -D MODE=1"), map[string]string{"bare": "check", "over": "launch"})
+	f.wantStages(f.bench(0, "k.cl -global 4 -kernel relu,reads,idle -D MODE=1"), map[string]string{"relu": "", "reads": "check", "idle": "check"})
+	f.wantStages(f.bench(0, "k.cl -global 4 x=random:8 at=1,0,3,2 -kernel look -D MODE=0,1"), map[string]string{"look MODE=0": "check", "look MODE=1": ""})
+	f.python("np.save('zero.npy', np.int32([0]))")
+	f.wantStages(f.bench(0, "k.cl -global 4 x=random:4 bad=0 -want bad=zero.npy -kernel flag -D MODE=0,1"), map[string]string{"flag MODE=0": "check", "flag MODE=1": ""})
+}
+
+func TestBenchTakesParametersThatDependOnDefines(t *testing.T) {
+	ocltest.NotInShort(t, "it starts many processes")
+	f := newFolder(t, map[string]string{"k.cl": `
+		#if GUARD
+		kernel void k(global int *x, int n) { if (get_global_id(0) < n) x[get_global_id(0)] *= 2; }
+		#else
+		kernel void k(global int *x) { x[get_global_id(0)] *= 2; }
+		#endif`})
+	for _, list := range []string{"0,1", "1,0"} {
+		f.wantStages(f.bench(0, "k.cl x=ramp:8 n=8 -D GUARD="+list), map[string]string{"k GUARD=0": "", "k GUARD=1": ""})
+	}
+	f.oclrun(1, "bench k.cl x=ramp:8 m=8 -D GUARD=0,1", "no kernel has a parameter m")
 }
 
 func TestBenchHoldsCandidatesToTheReferencesArrays(t *testing.T) {

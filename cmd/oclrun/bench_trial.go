@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -108,9 +109,11 @@ func (t *trial) run(v *verdict) (tune.Stage, error) {
 	return tune.Launch, t.measure(c, dev, v)
 }
 
-// arguments makes no result shorter than its reference, so that a candidate can't pass by doing less.
+// arguments leaves out the values that are for other kernels.
+// It makes no result shorter than its reference, so that a candidate can't pass by doing less.
 func (t *trial) arguments(k *ocl.Kernel, dev device.Info, reference map[string]array.Parts) (*call.Call, error) {
 	t.Random, t.AtLeast = true, map[string]int{}
+	maps.DeleteFunc(t.Values, func(name, _ string) bool { return paramOf(k.Signature(), name) == nil })
 	for name, r := range reference {
 		t.AtLeast[name] = r.Len()
 	}

@@ -117,8 +117,11 @@ func (l *launch) build() (*ocl.Kernel, *device.Device, error) {
 	if l.Kernel == "" && len(names) == 1 {
 		l.Kernel = names[0]
 	}
-	if !slices.Contains(names, l.Kernel) {
-		return nil, nil, fmt.Errorf("%s has the kernels [%s]; choose one with -kernel", l.File, strings.Join(names, " "))
+	switch list := strings.Join(names, " "); {
+	case l.Kernel == "":
+		return nil, nil, fmt.Errorf("%s has the kernels [%s]; choose one with -kernel", l.File, list)
+	case !slices.Contains(names, l.Kernel):
+		return nil, nil, fmt.Errorf("%s has no kernel %s with these defines; it has [%s]", l.File, l.Kernel, list)
 	}
 	k, err := p.Kernel(l.Kernel)
 	return k, dev, err

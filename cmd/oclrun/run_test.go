@@ -123,6 +123,8 @@ func TestRunFollowsTheStridesOfAResult(t *testing.T) {
 		{"if (x < w && y < h) out[x * h + y] = in[y * w + x]", " in=ramp:1x4x6 w=4 h=6", "[4 6 1]"},
 		{"if (x < w && y < h) out[y * w + x] = in[(y * w + x) * 5 % 24]", " in=ramp:12x2 w=4 h=6", "[6 4]"},
 		{"if (x > 0 && x < w - 1 && y > 0 && y < h - 1) for (int d = -1; d < 2; d += 2) out[y * w + x] += in[(y + d) * w + x]", " in=ramp:24 w=4 h=6", "[24]"},
+		{"if (x < 8 && y < w && z < h) out[(x * h + z) * w + y] = in[(z * w + y) * 8 + x]", " in=ramp:8x4x2 w=4 h=2", "[8 2 4]"},
+		{"if (x < 16 && y < w && z < h) out[(x * h + z) * w + y] = in[(z * w + y) * 16 + x]", " in=ramp:16x4x4 w=4 h=4", "[16 4 4]"},
 		{"out[1] = in[2]", " in=1,2,3 w=1 h=1 -global 1", "[2]"},
 		{"out[2 * x] = out[2 * x + 1] = in[x]", " in=ramp:3 w=1 h=1", "[6]"},
 	} {
@@ -139,6 +141,7 @@ func TestRunAsksForWhatItCannotWorkOut(t *testing.T) {
 	f := shellFolder(t)
 	for args, want := range map[string]string{
 		"":                                             "choose one with -kernel",
+		"-kernel other":                                "no kernel other with these defines; it has [",
 		"-kernel mul":                                  "give it with -global",
 		"-kernel mul a=1,2 b=1,2,3":                    "argument 2 (b)",
 		"-kernel mul a=1 d=2":                          "no parameter d; it has a, b, c",

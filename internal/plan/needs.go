@@ -95,7 +95,14 @@ func (p *Plan) settleOpenGeometry(open []bool) error {
 // MayStore reports whether the launch may write to any array. A store that no work-item can reach doesn't count.
 func (p *Plan) MayStore() bool {
 	for i := range p.Args {
-		if a := &p.Args[i]; a.IsArray() && a.Changes && (p.checker == nil || !p.verdicts[i].Proved || p.verdicts[i].Written) {
+		if a := &p.Args[i]; !a.IsArray() || !a.Changes {
+			continue
+		}
+		if p.checker == nil {
+			return true
+		}
+		v := p.verdicts[i]
+		if unseen := !v.Proved && !v.Touched; unseen || v.Written {
 			return true
 		}
 	}

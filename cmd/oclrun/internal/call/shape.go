@@ -58,23 +58,37 @@ func (c *Call) shapeFor(n int, need plan.Need, all plan.Needs) []int {
 	return launch
 }
 
-// reorder picks each axis, from the last one on, so that the rows fit the strides. In a tie the sizes keep their order,
-// and an axis of 1 keeps its place. It also returns the sum of the fits.
+// mostAxesToReorder bounds the orders that are tried.
+const mostAxesToReorder = 6
+
+// reorder returns the order of sizes whose rows fit the strides best, with the sum of their fits. In a tie the sizes keep
+// their order, and an axis of 1 keeps its place.
 func reorder(sizes, strides []int) (shape []int, fit int) {
+	long := slices.DeleteFunc(slices.Clone(sizes), func(size int) bool { return size == 1 })
+	if len(long) <= mostAxesToReorder {
+		long, fit = bestOrder(long, 1, strides)
+	}
 	shape = slices.Clone(sizes)
-	for axis := len(shape) - 1; axis > 0; axis-- {
-		if shape[axis] == 1 {
-			continue
+	for axis, size := range sizes {
+		if size != 1 {
+			shape[axis], long = long[0], long[1:]
 		}
-		inner := product(shape[axis+1:])
-		for other := axis - 1; other >= 0; other-- {
-			if shape[other] > 1 && fitOf(inner*shape[other], strides) > fitOf(inner*shape[axis], strides) {
-				shape[axis], shape[other] = shape[other], shape[axis]
-			}
-		}
-		fit += fitOf(inner*shape[axis], strides)
 	}
 	return shape, fit
+}
+
+// bestOrder tries each size as the last axis. One step along that axis passes inner elements.
+func bestOrder(sizes []int, inner int, strides []int) (best []int, bestFit int) {
+	if len(sizes) < 2 {
+		return sizes, 0
+	}
+	for i, size := range slices.Backward(sizes) {
+		order, fit := bestOrder(slices.Concat(sizes[:i], sizes[i+1:]), inner*size, strides)
+		if fit += fitOf(inner*size, strides); best == nil || fit > bestFit {
+			best, bestFit = append(order, size), fit
+		}
+	}
+	return best, bestFit
 }
 
 // fitOf returns 2 if an index steps from row to row, 1 if it steps by several rows, and else 0.
@@ -82,7 +96,7 @@ func fitOf(row int, strides []int) int {
 	switch {
 	case slices.Contains(strides, row):
 		return 2
-	case slices.ContainsFunc(strides, func(stride int) bool { return stride%row == 0 }):
+	case slices.ContainsFunc(strides, func(stride int) bool { return row > 0 && stride%row == 0 }):
 		return 1
 	}
 	return 0
