@@ -104,7 +104,7 @@ func toleranceFlag(set *flag.FlagSet, field *float64, name, usage string) {
 // checkCompared refuses the names and files of -want and -ignore that don't exist.
 func (b *benchJob) checkCompared(s *space) error {
 	for _, name := range slices.Concat(b.Ignore, slices.Sorted(maps.Keys(b.Want))) {
-		if !slices.ContainsFunc(s.kernels, func(k sigparse.Kernel) bool { return paramOf(k, name) != nil }) {
+		if firstParam(s.kernels, name) == nil {
 			return fmt.Errorf("no kernel has an array %s", name)
 		}
 		if path, wanted := b.Want[name]; wanted {

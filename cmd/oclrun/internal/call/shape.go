@@ -3,6 +3,7 @@ package call
 import (
 	"slices"
 
+	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
 	"github.com/oclrun/oclrun/internal/plan"
 )
 
@@ -45,7 +46,7 @@ func (c *Call) shapeFor(n int, need plan.Need, all plan.Needs) []int {
 		return a.shape
 	}
 	launch, launchFit := []int{n}, 0
-	if len(c.inferred) > 0 && product(c.inferred) == n {
+	if items, _ := array.Count(c.inferred, n); len(c.inferred) > 0 && items == n {
 		sizes := slices.Clone(c.inferred)
 		slices.Reverse(sizes)
 		launch, launchFit = reorder(sizes, need.Strides)
@@ -100,12 +101,4 @@ func fitOf(row int, strides []int) int {
 		return 1
 	}
 	return 0
-}
-
-func product(sizes []int) int {
-	n := 1
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
 }
